@@ -1,0 +1,148 @@
+import enum
+from collections.abc import Callable, Sequence
+
+from keyfst.arrays import Array
+
+_Piece = tuple[str, int, bool, bool, int, int]
+_Path = tuple[list[_Piece], float, float]
+_Lattice = tuple[Array, Array, Array, Array, Array, int]
+_Point = tuple[float, float]
+_Matrix = Sequence[Sequence[float]]
+
+NONE: int
+SCRAMBLE: int
+RESCORER_SIZES: list[int]
+
+class Model:
+    def __init__(self, prepared: Array) -> None: ...
+    def start(self) -> int: ...
+    def score(self, state: int, tokens: Sequence[int]) -> tuple[float, int]: ...
+
+class Vocabulary:
+    def __init__(
+        self,
+        model: Model,
+        lexicons: tuple[Array, ...],
+        blocked: Sequence[int],
+        trusted: Sequence[Sequence[int]],
+    ) -> None: ...
+
+class Slip:
+    def __init__(self, cost: float, log_gap: float) -> None: ...
+
+class TapModel:
+    x: list[float]
+    y: list[float]
+    half_width: list[float]
+    half_height: list[float]
+    mean_x: list[float]
+    mean_y: list[float]
+    precision_xx: list[float]
+    precision_xy: list[float]
+    precision_yy: list[float]
+    log_normaliser: list[float]
+    degrees_of_freedom: float
+    scale: float
+    omitted: Slip
+    omitted_double: Slip
+    omitted_space: Slip
+    extra: Slip
+    swapped: Slip
+    gap_spread: float
+    bounce_share: float
+    bounce_spread: float
+    keyboard_area: float
+    bias_variance: float
+    bias_drift: float
+    tap_variance: float
+
+class SwipeModel:
+    def __init__(
+        self,
+        centres: Sequence[_Point],
+        key_of_symbol: Sequence[int],
+        symbol_costs: Sequence[float],
+        weights: Sequence[float],
+        input: _Matrix,
+        hidden: _Matrix,
+        output: _Matrix,
+        scale: float,
+        word_break: float,
+    ) -> None: ...
+
+class Role(enum.Enum):
+    LETTER = 0
+    SPACE = 1
+    DIGIT = 2
+    HYPHEN = 3
+    STOP = 4
+    DOT = 5
+    BINDER = 6
+    MARK = 7
+    SHIFT = 8
+    CAPS_LOCK = 9
+    BACKSPACE = 10
+
+class Character:
+    def __init__(self, text: str, shifted: str, role: Role, symbol: int, token: int) -> None: ...
+
+class Keyboard:
+    def __init__(
+        self,
+        model: Model,
+        to_key_widths: _Point,
+        keys: Sequence[Character],
+        taps: TapModel,
+        swipes: SwipeModel,
+        unknown_word: float,
+        spelling_weight: float,
+    ) -> None: ...
+    def key_costs(self, x: float, y: float) -> list[float]: ...
+
+class Beam:
+    def __init__(self, width: float, max_tokens: int, max_junctions: int) -> None: ...
+
+class Options:
+    def __init__(
+        self, narrow: Beam, wide: Beam, swipe_beam: float, swipe_readings: int, literal_only: bool
+    ) -> None: ...
+
+class Typing:
+    def __init__(self, vocabulary: Vocabulary, keyboard: Keyboard, options: Options) -> None: ...
+    def __len__(self) -> int: ...
+    @property
+    def between_words(self) -> bool: ...
+    @property
+    def has_capitals(self) -> bool: ...
+    @property
+    def word_start(self) -> int: ...
+    def restart(self, history: int, vocabulary: Vocabulary) -> None: ...
+    def feed(self, strokes: object, spell: Callable[[str], list[Character]]) -> None: ...
+    def candidates(self, limit: int, since: int = 0, ends_sentence: bool = True) -> list[_Path]: ...
+    def completions(self, limit: int, since: int) -> list[_Path]: ...
+    def lattice(self) -> _Lattice: ...
+    def typed(self, first: int, last: int) -> str: ...
+
+class SymbolCosts:
+    def __init__(self, costs: Array) -> None: ...
+
+class SearchedGraph:
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        beam: Beam,
+        history: int,
+        edges: list[tuple[int, int, float, SymbolCosts | None, int]],
+        length: int,
+    ) -> None: ...
+    def candidates(self, limit: int) -> list[_Path]: ...
+    def lattice(self) -> _Lattice: ...
+
+def check_strokes(strokes: object) -> None: ...
+def describe_swipe(
+    model: Model, keyboard: Keyboard, stroke: object, beam: float, limit: int
+) -> list[tuple[list[int], list[int], float, float, list[float], Array]]: ...
+def minimum_jerk(
+    points: Sequence[_Point], durations: Sequence[float], times: Sequence[float]
+) -> Array: ...
+def travel_time(distance: float) -> float: ...

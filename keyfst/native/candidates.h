@@ -1,0 +1,28 @@
+// Paths of the lattice, gathered into words.
+#pragma once
+
+#include <string>
+
+#include "lattice.h"
+
+namespace keyfst {
+
+// A word, or a mark.
+struct Piece {
+    static constexpr char kSeam = '\x1f';
+
+    std::string text;  // its units, with kSeam between them; empty if it copies the input
+    Kind kind;
+    bool spaced, swiped;   // a space follows; it was swiped
+    uint32_t first, last;  // the input that it covers, with that space
+};
+
+struct Candidate {
+    std::vector<Piece> pieces;
+    float spatial = 0, language = 0;  // the latter includes all that precedes the pieces
+};
+
+std::vector<Candidate> best_candidates(const Lattice& lattice, uint32_t end, size_t limit,
+                                       uint32_t since, const Vocabulary& vocabulary);
+
+}  // namespace keyfst

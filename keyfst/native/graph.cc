@@ -1,0 +1,45 @@
+#include "graph.h"
+
+#include <algorithm>
+
+namespace keyfst {
+
+SymbolCosts::SymbolCosts(View<float> costs) : above_least(costs.begin(), costs.end()) {
+    for (const float cost : costs) least = std::min(least, cost);
+    if (least == kImpossible) return;
+    for (float& cost : above_least) cost -= least;
+}
+
+uint32_t search_graph(Search& search, const Vocabulary& vocabulary, LmState history,
+                      View<Edge> edges, uint32_t length) {
+    const Model& model = vocabulary.model();
+    uint32_t reached = 0;
+    for (const Edge& edge : edges) {
+        require(edge.from < edge.to && reached <= edge.to && edge.to <= length && edge.cost >= 0,
+                "edges must run forwards, sorted by their ends, at costs that are not negative");
+        require(
+            (edge.token == kNone || edge.token < model.language.vocabulary_size()) &&
+                (!edge.symbols || edge.symbols->above_least.size() == model.lexicon.symbol_count()),
+            "an edge does not belong to this model");
+        reached = edge.to;
+    }
+    Search::Node node = search.start(history, vocabulary);
+    for (const Edge* edge = edges.begin(); node < length; node = search.close()) {
+        search.open(node + 1);
+        for (; edge != edges.end() && edge->to == node + 1; ++edge) {
+            if (edge->symbols) {
+                search.read(edge->from, edge->symbols->above_least.data(),
+                            edge->cost + edge->symbols->least);
+            } else if (edge->token != kNone) {
+                const Lexicon::Exit copy{kNone, edge->token, 0, 0, 0};
+                search.write(edge->from, {&copy, 1}, edge->cost, Kind::kVerbatim, Gap::kNothing);
+            } else {
+                search.skip(edge->from, edge->cost);
+                search.end_word(edge->from, kImpossible, edge->cost, Gap::kNothing);
+            }
+        }
+    }
+    return search.finish(node, false);
+}
+
+}  // namespace keyfst

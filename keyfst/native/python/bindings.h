@@ -1,0 +1,43 @@
+// The Python face of the search. Nothing outside this folder knows about Python.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "../candidates.h"
+#include "../geometry.h"
+
+namespace keyfst {
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+template <typename T, typename... Shape>
+using Array = nb::ndarray<const T, nb::c_contig, nb::device::cpu, Shape...>;
+
+// Copies records into a numpy array of `Scalar`, one row for each.
+template <typename Scalar, typename Record>
+nb::ndarray<nb::numpy, Scalar> to_numpy(View<Record> records) {
+    auto* copy = new std::vector<Record>(records.begin(), records.end());
+    nb::capsule owner(copy,
+                      [](void* data) noexcept { delete static_cast<std::vector<Record>*>(data); });
+    return {reinterpret_cast<Scalar*>(copy->data()),
+            {copy->size(), sizeof(Record) / sizeof(Scalar)},
+            owner};
+}
+
+// Appends a stroke's points. Throws a message for users if they are not usable.
+void append_touches(nb::handle stroke, std::vector<Touch>& touches);
+nb::list to_python(const std::vector<Candidate>& candidates);
+nb::tuple to_python(const Lattice& lattice, uint32_t end);
+
+void bind_model(nb::module_& module);
+void bind_graph(nb::module_& module);
+void bind_keyboard(nb::module_& module);
+void bind_typing(nb::module_& module);
+
+}  // namespace keyfst

@@ -1,0 +1,56 @@
+#include "../graph.h"
+
+#include <nanobind/stl/tuple.h>
+
+#include "bindings.h"
+
+namespace keyfst {
+namespace {
+
+// The outcome of one search. It never changes, so threads may share it.
+struct SearchedGraph {
+    Search search;
+    uint32_t end;
+};
+
+using EdgeTuple = std::tuple<uint32_t, uint32_t, float, const SymbolCosts*, uint32_t>;
+
+}  // namespace
+
+void bind_graph(nb::module_& module) {
+    nb::class_<SymbolCosts>(module, "SymbolCosts")
+        .def(
+            "__init__",
+            [](SymbolCosts* self, Array<float, nb::ndim<1>> costs) {
+                new (self) SymbolCosts({costs.data(), costs.size()});
+            },
+            "costs"_a);
+    nb::class_<SearchedGraph>(module, "SearchedGraph")
+        .def(
+            "__init__",
+            [](SearchedGraph* self, const Vocabulary& vocabulary, Beam beam, LmState history,
+               nb::list edge_list, uint32_t length) {
+                const nb::tuple held(edge_list);
+                std::vector<Edge> edges;
+                for (const nb::handle item : held) {
+                    const auto [from, to, cost, symbols, token] = nb::cast<EdgeTuple>(item);
+                    edges.push_back({from, to, cost, symbols, token});
+                }
+                const nb::gil_scoped_release released;
+                Search search(vocabulary.model(), beam);
+                const uint32_t end = search_graph(search, vocabulary, history, edges, length);
+                new (self) SearchedGraph{std::move(search), end};
+            },
+            "vocabulary"_a, "beam"_a, "history"_a, "edges"_a, "length"_a, nb::keep_alive<1, 2>())
+        .def(
+            "candidates",
+            [](const SearchedGraph& self, size_t limit) {
+                return to_python(best_candidates(self.search.lattice(), self.end, limit, 0,
+                                                 self.search.vocabulary()));
+            },
+            "limit"_a)
+        .def("lattice",
+             [](const SearchedGraph& self) { return to_python(self.search.lattice(), self.end); });
+}
+
+}  // namespace keyfst

@@ -1,0 +1,130 @@
+#include "../keyboard.h"
+
+#include <algorithm>
+
+#include "bindings.h"
+
+namespace keyfst {
+namespace {
+
+std::vector<Point> points_of(const std::vector<std::pair<float, float>>& pairs) {
+    std::vector<Point> points;
+    for (const auto& [x, y] : pairs) points.push_back({x, y});
+    return points;
+}
+
+nb::ndarray<nb::numpy, float> minimum_jerk(const std::vector<std::pair<float, float>>& points,
+                                           const std::vector<float>& durations,
+                                           const std::vector<float>& times) {
+    require(points.size() >= 2 && durations.size() + 1 == points.size(),
+            "give two or more points, and one duration between each two");
+    for (const float duration : durations) require(duration > 0, "durations must be positive");
+    MinimumJerk trajectory;
+    trajectory.fit(points_of(points), durations);
+    std::vector<Point> path;
+    for (float time : times) {
+        size_t segment = 0;
+        while (segment + 1 < durations.size() && time > durations[segment])
+            time -= durations[segment++];
+        path.push_back(trajectory.at(segment, std::clamp(time / durations[segment], 0.f, 1.f)));
+    }
+    return to_numpy<float>(View(path));
+}
+
+void bind_taps(nb::module_& module) {
+    nb::class_<Slip>(module, "Slip").def(nb::init<float, float>(), "cost"_a, "log_gap"_a);
+    nb::class_<TapModel>(module, "TapModel")
+        .def(nb::init<>())
+        .def_rw("x", &TapModel::x)
+        .def_rw("y", &TapModel::y)
+        .def_rw("half_width", &TapModel::half_width)
+        .def_rw("half_height", &TapModel::half_height)
+        .def_rw("mean_x", &TapModel::mean_x)
+        .def_rw("mean_y", &TapModel::mean_y)
+        .def_rw("precision_xx", &TapModel::precision_xx)
+        .def_rw("precision_xy", &TapModel::precision_xy)
+        .def_rw("precision_yy", &TapModel::precision_yy)
+        .def_rw("log_normaliser", &TapModel::log_normaliser)
+        .def_rw("degrees_of_freedom", &TapModel::degrees_of_freedom)
+        .def_rw("scale", &TapModel::scale)
+        .def_rw("omitted", &TapModel::omitted)
+        .def_rw("omitted_double", &TapModel::omitted_double)
+        .def_rw("omitted_space", &TapModel::omitted_space)
+        .def_rw("extra", &TapModel::extra)
+        .def_rw("swapped", &TapModel::swapped)
+        .def_rw("gap_spread", &TapModel::gap_spread)
+        .def_rw("bounce_share", &TapModel::bounce_share)
+        .def_rw("bounce_spread", &TapModel::bounce_spread)
+        .def_rw("keyboard_area", &TapModel::keyboard_area)
+        .def_rw("bias_variance", &TapModel::bias_variance)
+        .def_rw("bias_drift", &TapModel::bias_drift)
+        .def_rw("tap_variance", &TapModel::tap_variance);
+}
+
+void bind_swipes(nb::module_& module) {
+    module.attr("RESCORER_SIZES") =
+        std::vector<size_t>{kFineCount, Rescorer::kWide, Rescorer::kNarrow, 1};
+    module.def("minimum_jerk", &minimum_jerk, "points"_a, "durations"_a, "times"_a);
+    module.def("travel_time", &travel_time, "distance"_a);
+    nb::class_<SwipeModel>(module, "SwipeModel")
+        .def(
+            "__init__",
+            [](SwipeModel* self, const std::vector<std::pair<float, float>>& centres,
+               std::vector<uint32_t> key_of_symbol, std::vector<float> symbol_costs,
+               CoarseVector weights, decltype(Rescorer::input) input,
+               decltype(Rescorer::hidden) hidden, decltype(Rescorer::output) output, float scale,
+               float word_break) {
+                for (const float weight : weights)
+                    require(weight >= 0, "swipe weights cannot be negative");
+                new (self) SwipeModel{points_of(centres),      key_of_symbol, symbol_costs, weights,
+                                      {input, hidden, output}, scale,         word_break};
+            },
+            "centres"_a, "key_of_symbol"_a, "symbol_costs"_a, "weights"_a, "input"_a, "hidden"_a,
+            "output"_a, "scale"_a, "word_break"_a);
+}
+
+}  // namespace
+
+void bind_keyboard(nb::module_& module) {
+    bind_taps(module);
+    bind_swipes(module);
+    nb::enum_<Role>(module, "Role")
+        .value("LETTER", Role::kLetter)
+        .value("SPACE", Role::kSpace)
+        .value("DIGIT", Role::kDigit)
+        .value("HYPHEN", Role::kHyphen)
+        .value("STOP", Role::kStop)
+        .value("DOT", Role::kDot)
+        .value("BINDER", Role::kBinder)
+        .value("MARK", Role::kMark)
+        .value("SHIFT", Role::kShift)
+        .value("CAPS_LOCK", Role::kCapsLock)
+        .value("BACKSPACE", Role::kBackspace);
+    nb::class_<Character>(module, "Character")
+        .def(nb::init<std::string, std::string, Role, uint32_t, uint32_t>(), "text"_a, "shifted"_a,
+             "role"_a, "symbol"_a, "token"_a);
+    nb::class_<Keyboard>(module, "Keyboard")
+        .def(
+            "__init__",
+            [](Keyboard* self, const Model& model, std::pair<float, float> scale,
+               std::vector<Character> keys, TapModel taps, SwipeModel swipes, float unknown_word,
+               float spelling_weight) {
+                Keyboard keyboard{
+                    {scale.first, scale.second}, keys, taps, swipes, unknown_word, spelling_weight};
+                keyboard.check(model);
+                new (self) Keyboard(std::move(keyboard));
+            },
+            "model"_a, "to_key_widths"_a, "keys"_a, "taps"_a, "swipes"_a, "unknown_word"_a,
+            "spelling_weight"_a)
+        .def(
+            "key_costs",
+            [](const Keyboard& self, float x, float y) {
+                std::vector<float> costs(self.taps.key_count());
+                self.taps.key_costs({x * self.to_key_widths.x, y * self.to_key_widths.y},
+                                    costs.data());
+                return costs;
+            },
+            "x"_a, "y"_a, "What a tap says against each key, above the likeliest.");
+}
+
+}  // namespace keyfst

@@ -1,0 +1,9 @@
+#include "bindings.h"
+
+NB_MODULE(_native, module) {
+    module.doc() = "The search's inner loops.";
+    keyfst::bind_model(module);
+    keyfst::bind_keyboard(module);
+    keyfst::bind_typing(module);
+    keyfst::bind_graph(module);
+}

@@ -1,0 +1,1 @@
+"""Layouts, language rules, spatial parameters, models and samples."""

@@ -1,0 +1,3 @@
+from keyfst.cli import main
+
+raise SystemExit(main())

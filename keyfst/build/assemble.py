@@ -1,0 +1,108 @@
+"""The last steps of every build: from units and their language model to a stored model."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from keyfst import files
+from keyfst.errors import InputError
+from keyfst.language import Language
+from keyfst.lexicon import fsts
+from keyfst.lexicon.borrowing import borrowed_parts
+from keyfst.lexicon.decompound import Decompounder
+from keyfst.lexicon.spelling import Spelling, key_spellings
+from keyfst.lexicon.tree import flatten
+from keyfst.lexicon.units import Unit, sort_key
+from keyfst.lm_build.counts import count
+from keyfst.lm_build.kneser_ney import Vocabulary, estimate
+from keyfst.lm_build.ngrams import END, UNKNOWN, Ngrams
+from keyfst.lm_build.prune import prune, quantise
+from keyfst.model.header import Info
+from keyfst.model.stored import StoredModel, StoredNgrams, StoredTree, StoredUnits
+
+CAPITAL_END, FIRST_LETTER = 3, 4  # The spelling model's tokens, as in native/model.h.
+SPELLING_ORDER, SPELLING_NGRAMS = 4, 40_000
+MAX_SYMBOLS = 30_000
+
+
+@dataclass
+class Grammar:
+    """A language model over units."""
+
+    tokens: list[Unit]
+    ngrams: Ngrams
+    corrections: list[float]
+    renormalized: bool = True
+
+
+def keyboard_model(
+    grammar: Grammar,
+    language: Language,
+    decompounder: Decompounder | None,
+    sources: Iterable[files.StrPath],
+) -> StoredModel:
+    """A model whose units are spelled with letters."""
+    units, borrowed = list(grammar.tokens), {}
+    if language.compounding:
+        costs = grammar.ngrams.cost[grammar.ngrams.unigrams].astype(np.float32).tolist()
+        borrowed = borrowed_parts(units, costs, language.compounding)
+        units += sorted(borrowed, key=sort_key)
+    unit_costs = {n: borrowed[units[n]] for n in range(len(grammar.tokens), len(units))}
+    spellings = list(key_spellings(units, language, unit_costs))
+    return assemble(grammar, units, spellings, language, decompounder, sources)
+
+
+def assemble(
+    grammar: Grammar,
+    units: Sequence[Unit],
+    spellings: Sequence[Spelling],
+    language: Language,
+    decompounder: Decompounder | None,
+    sources: Iterable[files.StrPath],
+) -> StoredModel:
+    """`units` opens with the grammar's tokens."""
+    symbols = sorted({symbol for spelling in spellings for symbol in spelling.symbols})
+    if not any(units[s.unit].left == units[s.unit].right == 0 for s in spellings):
+        raise InputError("there is no whole word to build from; check the text and the limits")
+    if len(symbols) > MAX_SYMBOLS:
+        raise InputError(f"the words use over {MAX_SYMBOLS:,} different letters; clean the text")
+    classes = 1 + max(max(unit.left, unit.right) for unit in units)
+
+    subwords = fsts.subword_lexicon(spellings, symbols, len(units))
+    word_lexicon = fsts.word_lexicon(subwords, fsts.word_acceptor(units))
+    del subwords
+    tree = flatten(word_lexicon, np.array([unit.right for unit in units]), classes)
+    del word_lexicon
+
+    corrections = grammar.corrections + [0.0] * (classes - len(grammar.corrections))
+    names = [Path(source).name for source in sources]
+    return StoredModel(
+        Info(language, symbols, classes, corrections, grammar.renormalized, names),
+        StoredUnits.pack(units),
+        StoredTree.pack(tree),
+        StoredNgrams.pack(grammar.ngrams),
+        StoredNgrams.pack(_spelling_model(grammar.tokens, symbols)),
+        StoredModel.pack_parts(decompounder or Decompounder({}, {}, {})),
+    )
+
+
+def _spelling_model(units: Sequence[Unit], symbols: Sequence[str]) -> Ngrams:
+    """A character model of the vocabulary. It ends capitalised words apart, to guess their case."""
+    numbers = {symbol: number for number, symbol in enumerate(symbols, FIRST_LETTER)}
+    tokens = [END]
+    for unit in units:
+        if unit.left == unit.right == 0 and not unit.is_placeholder:
+            tokens += [numbers.get(letter, UNKNOWN) for letter in unit.text.lower()]
+            tokens += [CAPITAL_END, END] if unit.text[0].isupper() else [END]
+    counts = count(np.array(tokens, np.int32), SPELLING_ORDER)
+    # A small vocabulary says little about other words: its model is kept flat and short.
+    vocabulary = Vocabulary.plain(FIRST_LETTER + len(symbols), UNKNOWN)
+    vocabulary.prior_counts += 3
+    vocabulary.prior_counts[UNKNOWN] += 100
+    ngrams = prune(
+        estimate(counts, vocabulary).ngrams, min(SPELLING_NGRAMS, tokens.count(END) // 4)
+    )
+    quantise(ngrams)
+    return ngrams

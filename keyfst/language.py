@@ -1,0 +1,70 @@
+"""What differs between languages. Each is a TOML file in data/languages."""
+
+import msgspec
+
+from keyfst import files
+from keyfst.errors import InputError
+
+
+class Link(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """How a word changes when another follows it in a compound."""
+
+    add: str = ""
+    drop: str = ""
+    double: bool = False  # The last consonant, before `add`: Dutch zon, zonne.
+    shorten: bool = False  # The last long vowel, before `add`: Dutch schaap, schapen.
+
+    def apply(self, word: str) -> str | None:
+        """The linked form of `word`, or None if this link does not fit it."""
+        if not word.endswith(self.drop):
+            return None
+        stem = word.removesuffix(self.drop)
+        if self.double:
+            stem += stem[-1:]
+        if self.shorten:
+            if len(stem) < 4 or stem[-3] != stem[-2]:
+                return None
+            stem = stem[:-2] + stem[-1]
+        return stem + self.add
+
+
+class Compounding(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    links: tuple[Link, ...] = ()
+    particles: str = ""  # First parts that are too short or too common to be found otherwise.
+    short_words: str = ""  # Words of two letters that can be parts.
+    word_like_suffixes: str = ""  # Last parts, though rare or absent as words.
+    prefixes: str = ""  # These and the suffixes derive words; they are never parts.
+    suffixes: str = ""
+    function_words: str = ""  # Never parts, unless they are listed as particles.
+    hyphenated_seams: str = ""  # Pairs of letters that take a hyphen where two parts meet.
+    threshold: float = 0.0  # Higher values split less.
+
+
+class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    layout: str = "qwerty"
+    spaced: bool = True
+    capital_nouns: bool = False
+    capital_digraphs: tuple[str, ...] = ()
+    spellings: dict[str, str] = {}  # Several keys for one letter.
+    base_keys: dict[str, str] = {}  # Where dropping the accent does not find the key.
+    slurs: str = ""  # Starts of units that are never offered. Typed exactly, they still survive.
+    compounding: Compounding | None = None
+
+    @classmethod
+    def load(cls, name: files.StrPath) -> "Language":
+        """A bundled language, or one from a file."""
+        path = files.find(name, "languages", ".toml")
+        try:
+            return msgspec.toml.decode(files.read_text(path), type=cls)
+        except msgspec.DecodeError as error:
+            raise InputError(f"{error}; see docs/languages.md for the format", path) from error
+
+    def capitalise(self, word: str) -> str:
+        size = 2 if word.startswith(self.capital_digraphs) else 1
+        return upper(word[:size]) + word[size:]
+
+
+def upper(text: str) -> str:
+    """Upper case that keeps ß one letter."""
+    return text.replace("ß", "ẞ").upper()

@@ -1,0 +1,1 @@
+"""Units and their binding types, the decompounder, and the lexicon FSTs."""

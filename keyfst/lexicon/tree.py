@@ -1,0 +1,136 @@
+"""L_w as plain arrays, which need no OpenFst to read."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, pairwise
+from os.path import commonprefix
+from typing import Any
+
+import numpy as np
+
+from keyfst.arrays import Array, offsets, ranges
+from keyfst.lexicon.spelling import Spelling
+
+
+@dataclass
+class LexiconTree:
+    """A prefix tree for each left binding class, one after the other, in depth-first order.
+
+    An exit emits a unit and leads to the root of the unit's right class.
+    """
+
+    depth: Array  # For each state; 0 for a root.
+    symbol: Array  # For each state, on the arc into it.
+    exit_count: Array  # For each state.
+    exit_unit: Array
+    exit_cost: Array
+
+    @classmethod
+    def of_spellings(
+        cls, entries: Iterable[tuple[int, tuple[int, ...], int, float]], class_count: int
+    ) -> "LexiconTree":
+        """A tree made without OpenFst, from each spelling's left class, symbols, unit and cost."""
+        states: list[list[int]] = []
+        exits, previous = [], ()
+        for left, symbols, unit, cost in sorted(
+            [*((c, (), -1, 0.0) for c in range(class_count)), *entries]
+        ):
+            path = (left, *symbols)
+            for depth in range(len(commonprefix([previous, path])), len(path)):
+                states.append([depth, path[depth] if depth else 0, 0])
+            if symbols:
+                states[-1][2] += 1
+                exits.append((unit, cost))
+            previous = path  # type: ignore[assignment]
+        depths, labels, exit_counts = np.array(states, np.int32).T
+        units, costs = np.array(exits).reshape(-1, 2).T
+        return cls(depths, labels, exit_counts, units.astype(np.int32), costs)
+
+    def levels(self) -> list[Array]:
+        """The states of each depth."""
+        by_depth = np.argsort(self.depth, kind="stable")
+        return np.split(by_depth, offsets(np.bincount(self.depth))[1:-1])
+
+    def parents(self) -> Array:
+        """Each state's parent; -1 for a root."""
+        parents = np.full(len(self.depth), -1, np.int32)
+        levels = self.levels()
+        for above, level in pairwise(levels):
+            parents[level] = above[np.searchsorted(above, level) - 1]
+        return parents
+
+    def spellings(self, symbols: Sequence[str]) -> Iterator[Spelling]:
+        """What the tree was made from."""
+        exits = zip(self.exit_unit.tolist(), self.exit_cost.tolist(), strict=True)
+        path: tuple[str, ...] = ()
+        columns = self.depth.tolist(), self.symbol.tolist(), self.exit_count.tolist()
+        for depth, symbol, exit_count in zip(*columns, strict=True):
+            path = (*path[: depth - 1], symbols[symbol]) if depth else ()
+            for unit, cost in islice(exits, exit_count):
+                yield Spelling(path, unit, cost)
+
+
+_STATE = np.dtype([("final", "<f4"), ("first", "<u4"), ("arcs", "<u4"), ("epsilons", "<u4", 2)])
+_ARC = np.dtype([("input", "<i4"), ("output", "<i4"), ("weight", "<f4"), ("target", "<i4")])
+
+
+def flatten(word_lexicon: Any, right_classes: Array, class_count: int) -> LexiconTree:
+    """Flatten the FST that `fsts.word_lexicon` returns. `right_classes` has one for each unit."""
+    states, arcs = _arrays(word_lexicon)
+    source = np.repeat(np.arange(len(states)), states["arcs"])
+
+    # After a unit, a lone epsilon arc leads on to a root, or the state is final.
+    exits = arcs[arcs["output"] > 0]
+    unit, landing = exits["output"] - 1, states[exits["target"]]
+    onward = arcs[landing["first"].clip(max=len(arcs) - 1)]
+    inner = right_classes[unit] > 0
+    cost = exits["weight"] + np.where(inner, onward["weight"], landing["final"])
+    roots = np.full(class_count, len(states))  # A class that no word reaches gets an empty tree.
+    roots[right_classes[unit[inner]]] = onward["target"][inner]
+    roots[0] = word_lexicon.start()
+
+    exit_state = source[arcs["output"] > 0]
+
+    keyed = np.flatnonzero(arcs["input"] > 0)
+    keyed = keyed[np.lexsort((arcs["input"][keyed], source[keyed]))]
+    children = np.bincount(source[keyed], minlength=len(states) + 1)
+    order, depth, symbol = _depth_first(roots, children, arcs[keyed])
+    place = np.zeros(len(states) + 1, np.int64)
+    place[order] = np.arange(len(order))
+    by_state = np.lexsort((unit, place[exit_state]))
+    exit_count = np.bincount(place[exit_state], minlength=len(order))
+    return LexiconTree(depth, symbol, exit_count, unit[by_state], cost[by_state])
+
+
+def _arrays(fst: Any) -> tuple[Array, Array]:
+    """Iterating over millions of arcs takes seconds; a const FST's file ends with both arrays."""
+    import pywrapfst
+
+    data = pywrapfst.convert(fst, "const").write_to_string()
+    state_count = fst.num_states()
+    header = 4
+    for _ in ("FST type", "arc type"):
+        header += 4 + int.from_bytes(data[header : header + 4], "little")
+    header += 40  # Version, flags, properties, start state and the two counts.
+    states = np.frombuffer(data, _STATE, state_count, header)
+    return states, np.frombuffer(data, _ARC, offset=header + states.nbytes)
+
+
+def _depth_first(roots: Array, children: Array, arcs: Array) -> tuple[Array, Array, Array]:
+    """The states under `roots` in depth-first order, with their depths and symbols."""
+    first_arc = offsets(children)
+    levels, symbols = [roots], [np.zeros(len(roots), int)]
+    while len(below := arcs[ranges(first_arc[levels[-1]], children[levels[-1]])]):
+        levels.append(below["target"])
+        symbols.append(below["input"] - 1)
+    sizes = [np.ones(len(levels[-1]), np.int64)]
+    for level in reversed(levels[:-1]):
+        sizes.insert(0, 1 + np.diff(offsets(sizes[0])[offsets(children[level])]))
+    places = [offsets(sizes[0])[:-1]]
+    for level, size in zip(levels, sizes[1:], strict=False):
+        before = offsets(size)
+        eldest = before[offsets(children[level])[:-1]]
+        places.append(np.repeat(places[-1] + 1 - eldest, children[level]) + before[:-1])
+    order = np.argsort(np.concatenate(places))
+    depths = np.repeat(np.arange(len(levels)), [len(level) for level in levels])
+    return np.concatenate(levels)[order], depths[order], np.concatenate(symbols)[order]

@@ -1,0 +1,1 @@
+"""From text to G: counting, Kneser-Ney estimation, pruning and renormalisation."""

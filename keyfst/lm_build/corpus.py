@@ -1,0 +1,84 @@
+"""Reading running text into words."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from keyfst import files
+from keyfst.arrays import Array
+from keyfst.errors import InputError
+from keyfst.language import Language
+
+SENTENCE_END = "\n"
+BLOCK_CHARACTERS = 4_000_000
+
+# A word or number, a hyphen within or after a word, or a line's end. Other marks are dropped:
+# typing them leaves the language model's history alone.
+WORDS = re.compile(r"\w+(?:(?:'|(?<=\d)[.,](?=\d))\w+)*|(?<=\w)-|\n")
+ANNOTATED_UNITS = re.compile(r"\S+|\n")
+_INNER_STOP = re.compile(r"[.!?](?<=[a-zß-ÿ]{4}[.!?]) +(?=[A-ZÀ-Þ])")
+
+
+@dataclass
+class Corpus:
+    """Text as indices into `words`, in blocks of whole sentences. Word 0 ends a sentence."""
+
+    words: list[str]
+    blocks: list[Array]
+
+    def counts(self) -> Array:
+        total = np.zeros(len(self.words), np.int64)
+        for block in self.blocks:
+            total += np.bincount(block, minlength=len(total))
+        return total
+
+
+def read_blocks(paths: Iterable[files.StrPath]) -> Iterator[str]:
+    """The files' lines, a few megabytes at a time."""
+    for path in paths:
+        for lines in files.chunked(
+            files.progress(files.read_lines(path), "lines"), BLOCK_CHARACTERS
+        ):
+            yield "".join(f"{line}\n" for _, line in lines)
+
+
+def split_words(text: str) -> list[str]:
+    return WORDS.findall(_INNER_STOP.sub("\n", text.replace("’", "'").replace("\u00ad", "")))
+
+
+def index_words(blocks: Iterable[list[str]]) -> Corpus:
+    index = defaultdict(count(1).__next__, {SENTENCE_END: 0})
+    indexed = []
+    for words in blocks:
+        block = np.fromiter(map(index.__getitem__, words), np.int32, len(words))
+        block = block[(block != 0) | (np.roll(block, 1) != 0)]  # Blank lines are no sentences.
+        if len(block):
+            indexed.append(block)
+    if not indexed:
+        raise InputError("the corpus holds no words; give UTF-8 text with a sentence on each line")
+    return Corpus(list(index), indexed)
+
+
+def undo_sentence_case(corpus: Corpus, language: Language, known: Mapping[str, float]) -> None:
+    """Give each sentence's first word the case that it has elsewhere, or else in `known`."""
+    openers = [np.flatnonzero(np.roll(block, 1) == 0) for block in corpus.blocks]
+    firsts = np.concatenate([b[at] for b, at in zip(corpus.blocks, openers, strict=True)])
+    inner = corpus.counts() - np.bincount(firsts, minlength=len(corpus.words))
+    index = {word: number for number, word in enumerate(corpus.words)}
+    replacement = np.arange(len(corpus.words))
+    for first in np.unique(firsts).tolist():
+        word = corpus.words[first]
+        lower = word.lower()
+        if lower == word or language.capitalise(lower) != word:
+            continue
+        as_lower = (inner[index[lower]] if lower in index else 0, known.get(lower, 0))
+        if as_lower > (inner[first], known.get(word, 0)):
+            if lower not in index:
+                corpus.words.append(lower)
+            replacement[first] = index.get(lower, len(corpus.words) - 1)
+    for block, at in zip(corpus.blocks, openers, strict=True):
+        block[at] = replacement[block[at]]

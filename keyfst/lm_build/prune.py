@@ -1,0 +1,95 @@
+"""Making a model small: entropy pruning, quantisation and new back-off weights."""
+
+import numpy as np
+
+from keyfst.arrays import Array
+from keyfst.lm_build.ngrams import BEGIN, END, Ngrams
+
+TINY = 1e-9
+
+
+def prune(ngrams: Ngrams, max_ngrams: int) -> Ngrams:
+    """Keep every unigram, and the n-grams whose loss would change the model most (Stolcke, 1998).
+
+    `ngrams` must hold each n-gram's suffix. The result's back-off weights are stale.
+    """
+    if len(ngrams.cost) - 1 <= max_ngrams:
+        return ngrams
+    loss = np.full(len(ngrams.cost), np.inf, np.float32)
+    frequency = _frequencies(ngrams)
+    longer = list(ngrams.orders())[1:]
+    for rows in longer:
+        loss[rows] = frequency[ngrams.parent[rows]] * _divergence(ngrams, rows)
+    for rows in reversed(longer):  # A history stays as long as any n-gram needs it.
+        np.maximum.at(loss, ngrams.parent[rows], loss[rows].copy())
+    keep = np.zeros(len(loss), bool)
+    keep[np.argsort(-loss, kind="stable")[: max(max_ngrams, ngrams.vocabulary_size) + 1]] = True
+    return ngrams.select(keep)
+
+
+def _frequencies(ngrams: Ngrams) -> Array:
+    """How often each row occurs in text that the model itself would write.
+
+    Kneser-Ney unigrams are not frequencies, so they are refined by a few steps of the bigram chain.
+    """
+    probability = np.exp(-ngrams.cost)
+    unigrams, bigrams, *_ = ngrams.orders()
+    frequency = np.ones(len(probability))
+    frequency[unigrams] = probability[unigrams] / probability[unigrams].sum()
+    for _ in range(5):
+        frequency[BEGIN + 1], frequency[END + 1] = frequency[END + 1], 0
+        flow = frequency[ngrams.parent[bigrams]] * probability[bigrams]
+        seen = np.bincount(ngrams.token[bigrams], flow, ngrams.vocabulary_size) + TINY
+        frequency[unigrams] = seen / seen.sum()
+    frequency[BEGIN + 1] = frequency[END + 1]
+    for rows in list(ngrams.orders())[1:]:
+        frequency[rows] = frequency[ngrams.parent[rows]] * probability[rows]
+    return frequency
+
+
+def _divergence(ngrams: Ngrams, rows: slice) -> Array:
+    """For each row, the relative entropy that its history suffers if that row alone is dropped."""
+    history = ngrams.parent[rows]
+    own, lower = np.exp(-ngrams.cost[rows]), np.exp(-ngrams.cost[ngrams.suffix[rows]])
+    own_left = (1 - np.bincount(history, own)).clip(min=TINY)[history]
+    lower_left = (1 - np.bincount(history, lower)).clip(min=TINY)[history]
+    new_backoff = (own_left + own) / (lower_left + lower)
+    return own * np.log(own / (lower * new_backoff)) + own_left * np.log(
+        own_left / (lower_left * new_backoff)
+    )
+
+
+def quantise(ngrams: Ngrams) -> None:
+    """Round the costs so that they compress well, and make the back-off weights fit them."""
+    unigrams, longer = ngrams.unigrams, slice(ngrams.unigrams.stop, None)
+    ngrams.cost[unigrams] = np.round(ngrams.cost[unigrams] * 128) / 128
+    # Finer steps for likelier n-grams; upwards, so that some mass is always left for backing off.
+    ngrams.cost[longer] = (np.ceil(np.sqrt(ngrams.cost[longer].clip(min=TINY)) * 32) / 32) ** 2
+    recompute_backoffs(ngrams, step=1 / 256)
+
+
+def recompute_backoffs(ngrams: Ngrams, step: float | None = None) -> None:
+    """Make the admissible continuations of every history sum to 1."""
+    ngrams.backoff = np.zeros(len(ngrams.cost))
+    for rows in list(ngrams.orders())[1:]:
+        history = ngrams.parent[rows]
+        lower_cost = ngrams.score(ngrams.suffix[history], ngrams.token[rows])
+        own_left = (1 - np.bincount(history, np.exp(-ngrams.cost[rows]))).clip(min=TINY)
+        lower_left = (1 - np.bincount(history, np.exp(-lower_cost))).clip(min=TINY)
+        backoff = np.log(lower_left / own_left)[history]
+        ngrams.backoff[history] = backoff if step is None else np.round(backoff / step) * step
+
+
+def renormalize(ngrams: Ngrams, left_class: Array) -> list[float]:
+    """The paper's correction, for a model that was estimated without it.
+
+    Returns what was taken off the unigram costs of each left binding class. A model whose classes
+    already sum to 1, but for rounding, is left as it is.
+    """
+    mass = np.bincount(left_class, np.exp(-ngrams.cost[ngrams.unigrams]))
+    corrections = -np.log(np.where(mass > 0, mass, 1))
+    if len(mass) == 1 or np.abs(corrections).max() < 0.01:
+        return [0.0] * len(mass)
+    ngrams.cost[ngrams.unigrams] -= corrections[left_class]
+    recompute_backoffs(ngrams)
+    return corrections.tolist()

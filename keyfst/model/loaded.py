@@ -1,0 +1,96 @@
+"""A model, ready for the search."""
+
+import re
+import zlib
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import msgspec
+import numpy as np
+
+from keyfst import _native, files
+from keyfst.arrays import Array
+from keyfst.lexicon.units import Unit
+from keyfst.model.cache import prepared_bytes
+from keyfst.model.header import Info, damaged
+from keyfst.model.sections import UNIT, Section
+
+if TYPE_CHECKING:
+    from keyfst.lexicon.decompound import Decompounder
+
+
+class Model:
+    """A bundled model, by name, or a model file. Decoders and threads can share it."""
+
+    def __init__(self, name: files.StrPath) -> None:
+        self.path = files.find(name, "models", ".keyfst")
+        self.prepared = prepared_bytes(self.path)
+        try:
+            self.native = _native.Model(self.prepared)
+        except ValueError as error:
+            raise damaged(self.path, error) from error
+        self.info = msgspec.msgpack.decode(Section.INFO.of(self.prepared).data, type=Info)
+        self.vocabulary = _native.Vocabulary(self.native, (), [], [])
+        self.language = self.info.language
+        self.units = Section.UNITS.of(self.prepared).view(UNIT)
+        self._texts = Section.TEXTS.of(self.prepared).data
+        self._text_starts, self._hashes, self._by_hash = (
+            section.of(self.prepared).view(np.uint32).data
+            for section in (Section.TEXT_STARTS, Section.TEXT_HASHES, Section.UNITS_BY_HASH)
+        )
+
+    def __reduce__(self) -> tuple[type["Model"], tuple[files.StrPath]]:
+        return Model, (self.path.resolve(),)
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    @cached_property
+    def symbol_numbers(self) -> dict[str, int]:
+        return {symbol: number for number, symbol in enumerate(self.info.symbols)}
+
+    @property
+    def unigram_costs(self) -> Array:
+        return Section.UNIGRAMS.of(self.prepared).view(np.float32)[::2]
+
+    def containing(self, text: str) -> list[int]:
+        """The units whose texts may hold `text`: some are false alarms, across two units."""
+        found = [match.start() for match in re.finditer(re.escape(text.encode()), self._texts)]
+        return (np.searchsorted(self._text_starts, found, side="right") - 1).tolist()
+
+    def text(self, unit: int) -> str:
+        return str(self._texts[self._text_starts[unit] : self._text_starts[unit + 1]], "utf-8")
+
+    def unit(self, number: int) -> Unit:
+        _, left, right = self.units.item(number)
+        return Unit(self.text(number), left, right)
+
+    def token(self, unit: Unit) -> int | None:
+        """The language model's token for a unit of the lexicon, or for a placeholder."""
+        for number in self._numbers(unit.text):
+            token, left, right = self.units.item(number)
+            if left == unit.left and right == unit.right:
+                return token
+        return None
+
+    def _numbers(self, text: str) -> Iterator[int]:
+        key = zlib.crc32(text.encode(errors="replace"))
+        at = bisect_left(self._hashes, key)
+        while at < len(self._hashes) and self._hashes[at] == key:
+            if self.text(self._by_hash[at]) == text:
+                yield self._by_hash[at]
+            at += 1
+
+    @cached_property
+    def decompounder(self) -> "Decompounder":
+        from keyfst.model.stored import opened
+
+        with opened(self.path) as stored:
+            return stored.decompounder()
+
+    def split(self, word: str) -> list[str]:
+        """The surface parts of a compound; any other word comes back whole."""
+        return self.decompounder.split(word)

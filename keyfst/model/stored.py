@@ -1,0 +1,183 @@
+"""The model file. docs/formats.md describes it; it does not depend on the search's layout."""
+
+import lzma
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import xxhash
+
+from keyfst import files
+from keyfst.arrays import Array, offsets
+from keyfst.lexicon.decompound import Decompounder
+from keyfst.lexicon.tree import LexiconTree
+from keyfst.lexicon.units import Unit
+from keyfst.lm_build.ngrams import Ngrams
+from keyfst.model.header import FORMAT_VERSION, HEADER, MAGIC, Info, damaged, verify
+from keyfst.model.packing import Costs, Integers, Texts
+
+
+@dataclass
+class UnitTable:
+    """The language model's tokens, and then the units for which an <unk> stands in."""
+
+    texts: list[str]
+    left: Array
+    right: Array
+
+    def __iter__(self) -> Iterator[Unit]:
+        return map(Unit, self.texts, self.left.tolist(), self.right.tolist())
+
+
+class StoredUnits(msgspec.Struct):
+    lower_texts: Texts
+    # 0 if the text is as stored, 1 if it is capitalised. Any other casing is stored as it is.
+    capital: Integers
+    left: Integers
+    right: Integers
+
+    @classmethod
+    def pack(cls, units: Sequence[Unit]) -> "StoredUnits":
+        texts, left, right = zip(*units, strict=True)
+        capital = [not text.islower() and text.lower().capitalize() == text for text in texts]
+        lower = [t.lower() if flag else t for t, flag in zip(texts, capital, strict=True)]
+        return cls(Texts.pack(lower), *map(Integers.pack, (capital, left, right)))
+
+    def unpack(self) -> UnitTable:
+        texts = self.lower_texts.unpack()
+        for number in np.flatnonzero(self.capital.unpack()).tolist():
+            texts[number] = texts[number].capitalize()
+        return UnitTable(texts, self.left.unpack(), self.right.unpack())
+
+
+class StoredNgrams(msgspec.Struct):
+    children: Integers  # For each row.
+    # Above the unigrams: a row's children, as steps between their ranks by unigram cost.
+    rank_steps: Integers
+    unigram_costs: Costs
+    costs: Costs
+    backoffs: Costs  # Only for rows with children, unless others have one too.
+
+    @classmethod
+    def pack(cls, ngrams: Ngrams) -> "StoredNgrams":
+        size, longer = ngrams.vocabulary_size, slice(ngrams.unigrams.stop, None)
+        unigram_costs = ngrams.cost[ngrams.unigrams].astype(np.float32)
+        rank = np.argsort(np.argsort(unigram_costs, kind="stable"))
+        parent = ngrams.parent[longer].astype(np.int64)
+        ranks = np.sort(parent * size + rank[ngrams.token[longer]]) % size
+        steps = np.where(np.diff(parent, prepend=-1) > 0, ranks, np.diff(ranks, prepend=0))
+        children = np.bincount(ngrams.parent[1:], minlength=len(ngrams.parent))
+        backoffs = (
+            ngrams.backoff if ngrams.backoff[children == 0].any() else ngrams.backoff[children > 0]
+        )
+        return cls(
+            Integers.pack(children),
+            Integers.pack(steps),
+            *map(Costs.pack, (unigram_costs, ngrams.cost[longer], backoffs)),
+        )
+
+    def unpack(self) -> Ngrams:
+        children, unigram_costs = self.children.unpack(), self.unigram_costs.unpack()
+        size, rows = len(unigram_costs), len(children)
+        if children[0] != size or children.sum() != rows - 1:
+            raise ValueError("its n-gram counts disagree")
+        parent = np.insert(np.repeat(np.arange(rows, dtype=np.int32), children), 0, 0)
+        if (parent[1:] >= np.arange(1, rows, dtype=np.int32)).any():
+            raise ValueError("an n-gram extends itself")
+        ranks = offsets(self.rank_steps.unpack())
+        ranks = ranks[1:] - np.repeat(ranks[offsets(children[1:])[:-1]], children[1:])
+        keys = np.argsort(unigram_costs, kind="stable")[ranks]
+        keys += parent[size + 1 :].astype(np.int64) * size
+        keys.sort()
+        token = np.concatenate([[0], np.arange(size), keys % size], dtype=np.int32)
+        stored, backoff = self.backoffs.unpack(), np.zeros(rows, np.float32)
+        backoff[slice(None) if len(stored) == rows else children > 0] = stored
+        cost = np.concatenate([[0], unigram_costs, self.costs.unpack()], dtype=np.float32)
+        return Ngrams(parent, token, cost, backoff)
+
+
+class StoredTree(msgspec.Struct):
+    depth_steps: Integers
+    symbols: Integers
+    exit_counts: Integers
+    exit_unit_steps: Integers
+    exit_costs: Costs
+
+    @classmethod
+    def pack(cls, tree: LexiconTree) -> "StoredTree":
+        columns = (
+            np.diff(tree.depth, prepend=0),
+            tree.symbol,
+            tree.exit_count,
+            np.diff(tree.exit_unit, prepend=0),
+        )
+        depths, symbols, counts, units = map(Integers.pack, columns)
+        return cls(depths, symbols, counts, units, Costs.pack(tree.exit_cost))
+
+    def unpack(self) -> LexiconTree:
+        tree = LexiconTree(
+            np.cumsum(self.depth_steps.unpack(), dtype=np.int32),
+            self.symbols.unpack(),
+            self.exit_counts.unpack(),
+            np.cumsum(self.exit_unit_steps.unpack(), dtype=np.int32),
+            self.exit_costs.unpack(),
+        )
+        if (
+            tree.depth[0] != 0
+            or np.diff(tree.depth).max(initial=0) > 1
+            or tree.exit_count.sum() != len(tree.exit_unit)
+        ):
+            raise ValueError("its lexicon is no tree")
+        return tree
+
+
+class StoredScores(msgspec.Struct):
+    texts: Texts
+    scores: Integers
+
+    @classmethod
+    def pack(cls, scores: dict[str, int]) -> "StoredScores":
+        texts = sorted(scores)
+        return cls(Texts.pack(texts), Integers.pack([scores[text] for text in texts]))
+
+    def unpack(self) -> dict[str, int]:
+        return dict(zip(self.texts.unpack(), self.scores.unpack().tolist(), strict=True))
+
+
+class StoredModel(msgspec.Struct):
+    """Each part stays compressed until it is unpacked."""
+
+    info: Info
+    units: StoredUnits
+    lexicon: StoredTree
+    language: StoredNgrams
+    spelling: StoredNgrams
+    parts: tuple[StoredScores, StoredScores, StoredScores]
+
+    @staticmethod
+    def pack_parts(parts: Decompounder) -> tuple[StoredScores, StoredScores, StoredScores]:
+        pack = StoredScores.pack
+        return pack(parts.modifiers), pack(parts.heads), pack(parts.wholes)
+
+    def decompounder(self) -> Decompounder:
+        return Decompounder(*(table.unpack() for table in self.parts))
+
+    def save(self, path: files.StrPath) -> None:
+        body = msgspec.msgpack.encode(self)
+        with files.replacing(path) as temporary:
+            temporary.write_bytes(
+                HEADER.pack(MAGIC, FORMAT_VERSION, xxhash.xxh3_128_digest(body)) + body
+            )
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[StoredModel]:
+    """The stored model. Whatever in the block finds it inconsistent is reported as damage."""
+    verify(path)
+    try:
+        yield msgspec.msgpack.decode(path.read_bytes()[HEADER.size :], type=StoredModel)
+    except (ValueError, LookupError, OverflowError, lzma.LZMAError, msgspec.DecodeError) as error:
+        raise damaged(path, error) from error

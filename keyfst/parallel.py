@@ -1,0 +1,51 @@
+"""Running one function over a stream of work, in order and in bounded memory."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from typing import Any, Self, TypeVar
+
+from keyfst.errors import InputError
+
+T = TypeVar("T")
+R = TypeVar("R")
+MAX_JOBS = 256
+
+
+class Workers:
+    """This thread, or several threads. Use it in a `with` block."""
+
+    def __init__(self, jobs: int = 1) -> None:
+        if not 1 <= jobs <= MAX_JOBS:
+            raise InputError(f"choose 1 to {MAX_JOBS} jobs")
+        self.jobs = jobs
+        self._stack = ExitStack()
+        self._submit: Callable[..., Any] | None = None
+
+    def __enter__(self) -> Self:
+        if self.jobs > 1:
+            from concurrent.futures import ThreadPoolExecutor
+
+            pool = ThreadPoolExecutor(self.jobs)
+            self._stack.callback(pool.shutdown, cancel_futures=True)
+            self._submit = pool.submit
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    @property
+    def is_parallel(self) -> bool:
+        return self._submit is not None
+
+    def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        if self._submit is None:
+            yield from map(function, items)
+            return
+        pending: deque[Any] = deque()
+        for item in items:
+            pending.append(self._submit(function, item))
+            if len(pending) > 2 * self.jobs:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()

@@ -1,0 +1,40 @@
+"""What the text before the cursor means for the next word."""
+
+import re
+
+from keyfst.lexicon.annotate import is_word
+from keyfst.lexicon.units import NUMBER_TEXT, UNKNOWN_TEXT, Unit
+from keyfst.lm_build.corpus import split_words
+from keyfst.model import Model
+
+REACH = 200  # Characters; far more than any n-gram spans.
+_SENTENCE_END = re.compile(
+    r"(?:[!?]|(?<=[^\W\d]{2})\.|(?<=[\")'’”»“])\.|\n)[\"')’”»“]*(?:\s+|$)|\n"
+)
+
+
+def history(model: Model, context: str) -> tuple[int, bool]:
+    """The language model's state after `context`, and whether a sentence starts there."""
+    start = model.native.start()
+    words = split_words(_SENTENCE_END.split(context[-REACH:])[-1]) if context else ()
+    if not words:
+        return start, True
+    opening = [words[0].lower(), words[0]]  # A sentence's first capital says nothing.
+    forms = [opening, *([word, word.lower(), word.capitalize()] for word in words[1:])]
+    tokens = [token for casings in forms[-4:] for token in _tokens(model, casings)]
+    return model.native.score(start, tokens)[1], False
+
+
+def _tokens(model: Model, casings: list[str]) -> list[int]:
+    word = casings[0]
+    if word[0].isdigit():
+        casings = [NUMBER_TEXT]
+    known = [token for form in casings if (token := model.token(Unit(form))) is not None]
+    if known:
+        return known[:1]
+    if model.info.classes > 1 and is_word(word):  # A compound is remembered by its last part.
+        for cut in range(2, len(word) - 2):
+            head = word[cut:].capitalize() if word[0].isupper() else word[cut:]
+            if (token := model.token(Unit(head, left=1))) is not None:
+                return [token]
+    return [model.token(Unit(UNKNOWN_TEXT)) or 0]

@@ -1,0 +1,203 @@
+"""From strokes to text."""
+
+import math
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from keyfst import _native, files
+from keyfst.decoder.context import history
+from keyfst.decoder.keyboard import Keyboard
+from keyfst.decoder.personal import PersonalWords
+from keyfst.decoder.rejoin import feed_and_rejoin
+from keyfst.decoder.results import Candidate, Lattice, Result
+from keyfst.decoder.writing import Writer
+from keyfst.errors import InputError
+from keyfst.logs import Stroke, Utterance
+from keyfst.model import Model
+from keyfst.spatial.layout import Layout
+from keyfst.spatial.parameters import Parameters
+
+if TYPE_CHECKING:
+    from keyfst.decoder.dictionary import UserDictionary
+    from keyfst.decoder.stream import Stream
+
+DEFAULT_BEAM = 12.0
+EASY, HARD = 0.72, 1.15  # A tapped word's first beam, and its second if it proves hard.
+MAX_CANDIDATES = 1000
+
+
+def search_options(beam: float, literal_only: bool = False) -> _native.Options:
+    """Every limit of the search follows from the one beam."""
+
+    def limit(at_default: int, width: float) -> int:
+        return max(1, int(min(at_default * (min(width, 1e6) / DEFAULT_BEAM) ** 2, _native.NONE)))
+
+    narrow, wide = (
+        _native.Beam(width, limit(200, width), limit(16, width))
+        for width in (EASY * beam, HARD * beam)
+    )
+    return _native.Options(narrow, wide, beam, limit(48, beam), literal_only)
+
+
+def check_beam(beam: float) -> float:
+    if not beam > 0:
+        raise InputError("the beam must be above 0 nats; try 12")
+    return beam
+
+
+def check_nbest(nbest: int) -> int:
+    if not 1 <= nbest <= MAX_CANDIDATES:
+        raise InputError(f"ask for 1 to {MAX_CANDIDATES} candidates")
+    return nbest
+
+
+class Decoder:
+    """Decodes taps and swipes with one model. Threads may share a decoder.
+
+    Args:
+        model: A bundled model's name, a model file, or a loaded model.
+        layout: A bundled layout's name, or a file. By default, the layout that each utterance
+            names, or else the language's usual one.
+        spatial: A file written by `keyfst fit`.
+        beam: In nats. Wider is slower and more accurate.
+        dictionary: Personal words to offer, and words to block.
+        second: Another model, whose commonest words are offered too.
+        rejoin: Apply the paper's heuristic for compounds, which is meant for whole-word models.
+    """
+
+    spaced = True  # Whether this decoder's models put spaces between words.
+
+    def __init__(
+        self,
+        model: files.StrPath | Model,
+        layout: files.StrPath | Layout | None = None,
+        *,
+        spatial: files.StrPath | Parameters | None = None,
+        beam: float = DEFAULT_BEAM,
+        dictionary: "UserDictionary | None" = None,
+        second: files.StrPath | Model | None = None,
+        rejoin: bool = False,
+    ) -> None:
+        self.model = model if isinstance(model, Model) else Model(model)
+        if self.model.language.spaced != self.spaced:
+            cure = "use keyfst.pinyin.TapDecoder for pinyin models, and keyfst.Decoder for others"
+            raise InputError(f"the wrong kind of model; {cure}", self.model.path)
+        self.beam = check_beam(beam)
+        self.parameters = Parameters.load(spatial)
+        self._options = search_options(beam), search_options(beam, literal_only=True)
+        self._rejoin = rejoin
+        self._layout_is_fixed = layout is not None
+        self.keyboard = self._keyboard(Layout.load(layout or self.model.language.layout))
+        self._named_keyboards: dict[tuple[str, files.StrPath | None], Keyboard] = {}
+        self.writer = Writer(self.model.language)
+        other = Model(second) if second is not None and not isinstance(second, Model) else second
+        self.words = PersonalWords(self.model, dictionary, other)
+        self._models = (self.model.name, *([other.name] if other else []))
+        self._local = threading.local()
+        own = self.keyboard.layout if self._layout_is_fixed else None
+        self._remake = partial(
+            type(self),
+            self.model,
+            own,
+            spatial=self.parameters,
+            beam=beam,
+            dictionary=dictionary,
+            second=other,
+            rejoin=rejoin,
+        )
+
+    def __reduce__(self) -> tuple[Callable[[], "Decoder"], tuple[()]]:
+        return self._remake, ()
+
+    def decode(self, strokes: Sequence[Stroke], context: str = "", nbest: int = 1) -> Result:
+        """Decode one utterance. With `nbest` above 1, the literal is among the candidates."""
+        return Result(self._candidates(self.keyboard, strokes, context, nbest), None, self._models)
+
+    def correct(self, text: str, context: str = "", nbest: int = 1) -> Result:
+        """Correct typed text, read as taps on the centres of its keys."""
+        return self.decode(self.keyboard.strokes(text), context, nbest)
+
+    def decode_utterance(self, utterance: Utterance, nbest: int = 1) -> Result:
+        keyboard = self.keyboard_for(utterance)
+        candidates = self._candidates(keyboard, utterance.strokes, utterance.context or "", nbest)
+        return Result(candidates, utterance.id, self._models)
+
+    def decode_batch(self, utterances: Iterable[Utterance], nbest: int = 1) -> Iterator[Result]:
+        """Decode lazily and in order. No result depends on another utterance."""
+        return (self.decode_utterance(utterance, nbest) for utterance in utterances)
+
+    def stream(self, context: str = "") -> "Stream":
+        """Live typing after `context`. A stream is for one typist, and one thread at a time."""
+        from keyfst.decoder.stream import Stream
+
+        return Stream(self, context)
+
+    def lattice(self, strokes: Sequence[Stroke], context: str = "") -> Lattice:
+        typing = self._typing(self.keyboard)
+        typing.restart(history(self.model, context)[0], self.words.vocabulary())
+        typing.feed(strokes, self.keyboard.spell)
+        return Lattice.from_native(typing.lattice())
+
+    def keyboard_for(self, utterance: Utterance) -> Keyboard:
+        """The layout that an utterance names is a file beside its log, or a bundled one."""
+        if self._layout_is_fixed or not utterance.layout:
+            return self.keyboard
+        key = name, log = utterance.layout, utterance.place[0]
+        if key not in self._named_keyboards:
+            beside = Path(log or "").parent / f"{name}.json"
+            try:
+                layout = Layout.load(beside if log and beside.is_file() else name)
+            except (InputError, OSError) as error:
+                raise InputError(
+                    f"unknown layout: {error} with --layout", *utterance.place
+                ) from error
+            self._named_keyboards[key] = self._keyboard(layout)
+        return self._named_keyboards[key]
+
+    def _keyboard(self, layout: Layout) -> Keyboard:
+        # The heuristic can only rejoin a swipe that may be read as two words.
+        word_break = self.parameters.taps.omitted_space.cost if self._rejoin else math.inf
+        return Keyboard(self.model, layout, self.parameters, word_break)
+
+    def new_typing(self, keyboard: Keyboard, literal_only: bool = False) -> _native.Typing:
+        return _native.Typing(self.model.vocabulary, keyboard.native, self._options[literal_only])
+
+    def _typing(self, keyboard: Keyboard, literal_only: bool = False) -> _native.Typing:
+        """Each thread reuses its searches, so that their memory is allocated once."""
+        searches = vars(self._local).setdefault("searches", {})
+        key = keyboard, literal_only
+        if key not in searches:
+            searches[key] = self.new_typing(keyboard, literal_only)
+        return searches[key]
+
+    def _candidates(
+        self,
+        keyboard: Keyboard,
+        strokes: Sequence[Stroke],
+        context: str,
+        nbest: int,
+        literal_only: bool = False,
+    ) -> list[Candidate]:
+        check_nbest(nbest)
+        state, sentence_start = history(self.model, context)
+        typing = self._typing(keyboard, literal_only)
+        typing.restart(state, self.words.vocabulary())
+        paths = []
+        if self._rejoin and not literal_only:
+            boost, capital_nouns = (
+                self.parameters.words.rejoin_boost,
+                self.model.language.capital_nouns,
+            )
+            paths.append(feed_and_rejoin(typing, strokes, keyboard.spell, boost, capital_nouns))
+        else:
+            typing.feed(strokes, keyboard.spell)
+        candidates = self.writer.distinct(typing, nbest, sentence_start, self.words, paths)
+        if nbest > 1:
+            literal = self._candidates(keyboard, strokes, context, 1, literal_only=True)[0]
+            if all(literal.text.lower() != candidate.text.lower() for candidate in candidates):
+                kept = [*candidates[1 : nbest - 1], literal]
+                candidates[1:] = sorted(kept, key=lambda candidate: candidate.cost)
+        return candidates

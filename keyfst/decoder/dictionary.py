@@ -1,0 +1,167 @@
+"""A user's own words, word pairs and blocked words, in SQLite."""
+
+import sqlite3
+import threading
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Self
+
+from keyfst import files
+from keyfst.errors import InputError
+from keyfst.lexicon.units import MAX_LETTERS
+
+APPLICATION_ID, FORMAT_VERSION = 0x4B465354, 1  # "KFST"
+_SCHEMA = (
+    "CREATE TABLE words (text TEXT PRIMARY KEY, count INTEGER NOT NULL, reading TEXT NOT NULL)",
+    "CREATE TABLE pairs (first TEXT, second TEXT, count INTEGER, PRIMARY KEY (first, second))",
+    "CREATE TABLE blocked (text TEXT PRIMARY KEY)",
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+)
+_LEARN = """INSERT INTO words VALUES (?, ?, ?) ON CONFLICT DO UPDATE
+    SET count = count + excluded.count,
+        reading = iif(excluded.reading = '', reading, excluded.reading)"""
+_EDGE_MARKS = '.,;:!?"()„“”«»，。'
+
+
+class UserDictionary:
+    """Kept in memory, or in the file at `path`, which only its owner can read.
+
+    Threads and processes may share one. Each change is made whole or not at all.
+    """
+
+    def __init__(self, path: files.StrPath | None = None) -> None:
+        self.path, self._lock = path, threading.RLock()
+        if path is not None and not Path(path).exists():
+            Path(path).touch(0o600)
+        with self._errors():
+            place = ":memory:" if path is None else Path(path).resolve()
+            self._database = sqlite3.connect(
+                place, timeout=30, isolation_level=None, check_same_thread=False
+            )
+        self._query("PRAGMA secure_delete = ON")  # A forgotten word leaves no trace in the file.
+        if not self._query("SELECT 1 FROM sqlite_master"):
+            with self._changing():
+                for statement in () if self._query("SELECT 1 FROM sqlite_master") else _SCHEMA:
+                    self._database.execute(statement)
+        if self._query("PRAGMA application_id") != [(APPLICATION_ID,)]:
+            raise InputError("this is not a keyfst dictionary; name another file", path)
+        if self._query("PRAGMA user_version") != [(FORMAT_VERSION,)]:
+            raise InputError("the dictionary has a newer format; upgrade keyfst", path)
+
+    def learn(self, text: str, reading: str = "") -> None:
+        """Learn each word of `text` with its case, and each pair of neighbours.
+
+        A Chinese phrase may bring its `reading`: syllables with spaces between.
+        """
+        words = _words(text)
+        with self._changing():
+            self._database.executemany(_LEARN, [(word, 1, reading.lower()) for word in words])
+            self._database.executemany(
+                "INSERT INTO pairs VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1",
+                zip(map(str.lower, words), words[1:], strict=False),
+            )
+
+    def learn_all(self, counts: Iterable[tuple[str, float]]) -> None:
+        rows = [
+            (word, min(max(round(count), 1), 10**9), "")
+            for text, count in counts
+            for word in _words(text)
+        ]
+        with self._changing():
+            self._database.executemany(_LEARN, rows)
+
+    def forget(self, text: str) -> None:
+        """Forget a word in any case, with its pairs; or, given two words, only that pair."""
+        words = [word.lower() for word in _words(text)]
+        with self._changing():
+            self._database.create_function("folded", 1, str.lower)
+            if len(words) == 1:
+                self._database.execute("DELETE FROM words WHERE folded(text) = ?", words)
+                self._database.execute(
+                    "DELETE FROM pairs WHERE ? IN (first, folded(second))", words
+                )
+            pairs = pairwise(words)
+            self._database.executemany(
+                "DELETE FROM pairs WHERE first = ? AND folded(second) = ?", pairs
+            )
+
+    def block(self, text: str) -> None:
+        """Never offer these words, alone or in a compound. Typed exactly, they survive."""
+        with self._changing():
+            self._database.executemany(
+                "INSERT OR IGNORE INTO blocked VALUES (?)", zip(_words(text.lower()))
+            )
+
+    def unblock(self, text: str) -> None:
+        with self._changing():
+            self._database.executemany(
+                "DELETE FROM blocked WHERE text = ?", zip(_words(text.lower()))
+            )
+
+    def words(self) -> list[tuple[str, int, str]]:
+        """Each word, how often it was learned, and its reading if it has one."""
+        return self._query("SELECT text, count, reading FROM words ORDER BY text")
+
+    def pairs(self) -> list[tuple[str, str, int]]:
+        return self._query("SELECT first, second, count FROM pairs ORDER BY first, second")
+
+    def blocked(self) -> list[str]:
+        return [text for (text,) in self._query("SELECT text FROM blocked ORDER BY text")]
+
+    def followers(self, word: str) -> list[str]:
+        """The words that were learned after `word`, the commonest first."""
+        query = "SELECT second FROM pairs WHERE first = ? ORDER BY count DESC, second LIMIT 20"
+        return [text for (text,) in self._query(query, [word.lower()])]
+
+    @property
+    def version(self) -> tuple[int, int]:
+        """Differs after any change, by this process or another."""
+        return self._database.total_changes, self._query("PRAGMA data_version")[0][0]
+
+    def __getstate__(self) -> bytes:
+        """A pickled dictionary is a copy, in memory."""
+        with self._lock:
+            return self._database.serialize()
+
+    def __setstate__(self, contents: bytes) -> None:
+        UserDictionary.__init__(self)
+        self._database.deserialize(contents)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _query(self, statement: str, values: Sequence[object] = ()) -> list[Any]:
+        with self._lock, self._errors():
+            return self._database.execute(statement, values).fetchall()
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        with self._lock, self._errors(), self._database:
+            self._database.execute("BEGIN IMMEDIATE")
+            yield
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            cure = "check that it is a keyfst dictionary, and that it can be written"
+            raise InputError(f"{error}; {cure}", self.path) from error
+
+
+def _words(text: str) -> list[str]:
+    clean = unicodedata.normalize("NFC", text.encode(errors="replace").decode()).replace("’", "'")
+    words = [word for part in clean.split() if (word := part.strip(_EDGE_MARKS))]
+    if any(len(word) > MAX_LETTERS for word in words):
+        raise InputError(f"a personal word has at most {MAX_LETTERS} letters; shorten it")
+    return words

@@ -1,0 +1,117 @@
+"""What decoding returns."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import msgspec
+
+from keyfst.arrays import Array
+
+SEAM = "\x1f"
+
+
+class Kind(IntEnum):
+    """What a piece of a path writes; native/lattice.h explains each."""
+
+    WORD, SWIPED_WORD, LITERAL, CAPITAL_LITERAL, VERBATIM, MARK, SENTENCE_END, BLANK = range(8)
+
+
+# As the search returns them: units joined by SEAM, kind, a space follows, swiped, first, last.
+Piece = tuple[str, int, bool, bool, int, int]
+Path = tuple[list[Piece], float, float]  # With its spatial and language costs.
+
+
+class Word(msgspec.Struct):
+    text: str
+    units: list[str]  # Empty for what is outside the lexicon.
+    span: tuple[int, int]  # The input that it covers, with the space after it.
+
+
+class Candidate(msgspec.Struct, gc=False):
+    text: str
+    spatial: float
+    language: float
+    _pieces: list[Piece]
+    _written: list[str]
+
+    @property
+    def cost(self) -> float:
+        return self.spatial + self.language
+
+    @property
+    def words(self) -> list[Word]:
+        return [
+            Word(text.strip(), units.split(SEAM) if kind <= Kind.SWIPED_WORD else [], (first, last))
+            for text, (units, kind, _, _, first, last) in zip(
+                self._written, self._pieces, strict=True
+            )
+            if kind != Kind.BLANK
+        ]
+
+    @property
+    def start(self) -> int:
+        """Where in the input it begins."""
+        return self._pieces[0][4] if self._pieces else 0
+
+    def text_before(self, position: int) -> str:
+        """The words that end by this position of the input."""
+        ended = (
+            text
+            for text, piece in zip(self._written, self._pieces, strict=True)
+            if piece[5] <= position
+        )
+        return " ".join("".join(ended).split())
+
+    def to_json(self) -> dict[str, object]:
+        costs = {name: round(getattr(self, name), 4) for name in ("cost", "spatial", "language")}
+        return {"text": self.text, **costs, "words": self.words}
+
+    def __repr__(self) -> str:
+        return f"Candidate({self.text!r}, spatial={self.spatial:.2f}, language={self.language:.2f})"
+
+
+class Result(msgspec.Struct):
+    candidates: list[Candidate]  # Best first; never empty; no text twice.
+    id: str | int | None = None
+    models: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return self.candidates[0].text
+
+    def to_json(self) -> dict[str, object]:
+        candidates = [candidate.to_json() for candidate in self.candidates]
+        return {"id": self.id, "text": self.text, "candidates": candidates, "models": self.models}
+
+
+@dataclass
+class Lattice:
+    """Every reading that the search kept: arcs in topological order, from junction 0 to `end`."""
+
+    source: Array
+    target: Array
+    unit: Array  # -1 where an arc copies the input, or writes nothing.
+    kind: Array
+    spatial: Array
+    language: Array
+    position: Array  # For each junction: how much input precedes it.
+    forward: Array  # The best cost from the start.
+    backward: Array  # The best cost to the end; infinite at a dead end.
+    end: int
+
+    @classmethod
+    def from_native(cls, arrays: tuple[Array, Array, Array, Array, Array, int]) -> "Lattice":
+        labels, costs, position, forward, backward, end = arrays
+        source, target, unit, kind = labels.T
+        return cls(
+            source,
+            target,
+            unit,
+            kind,
+            costs[:, 0],
+            costs[:, 1],
+            position[:, 0],
+            forward[:, 0],
+            backward[:, 0],
+            end,
+        )

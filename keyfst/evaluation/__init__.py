@@ -1,0 +1,1 @@
+"""Measuring results: error rates, comparisons, plots and reports."""

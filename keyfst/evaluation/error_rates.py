@@ -1,0 +1,91 @@
+"""Word and character error rates over a whole corpus."""
+
+from array import array
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from keyfst.arrays import Array
+from keyfst.errors import InputError
+from keyfst.logs import Utterance
+
+_APOSTROPHES = str.maketrans("", "", "'’")
+RESAMPLES = 1000
+
+
+def plain_words(text: str) -> list[str]:
+    """The words that `wer` compares: without case or apostrophes."""
+    return text.lower().translate(_APOSTROPHES).split()
+
+
+def cased_words(text: str) -> list[str]:
+    """The words that `cased_wer` compares: a sentence's first capital is no one's achievement."""
+    words = text.translate(_APOSTROPHES).split()
+    return [word.lower() for word in words[:1]] + words[1:]
+
+
+def reference_of(utterance: Utterance) -> str:
+    if utterance.text is None:
+        raise InputError('there is no reference to score; add a "text" field', *utterance.place)
+    return utterance.text
+
+
+def percent(errors: float, total: float) -> float:
+    return round(100 * errors / max(total, 1), 3)
+
+
+@dataclass
+class Tally:
+    """Errors and reference words, utterance by utterance."""
+
+    errors: "array[int]" = field(default_factory=lambda: array("i"))
+    words: "array[int]" = field(default_factory=lambda: array("i"))
+    cased_errors: int = 0
+    character_errors: int = 0
+    characters: int = 0
+
+    def add(self, reference: str, hypothesis: str) -> None:
+        wanted, got = plain_words(reference), plain_words(hypothesis)
+        self.words.append(len(wanted))
+        self.errors.append(Levenshtein.distance(wanted, got))
+        self.cased_errors += Levenshtein.distance(cased_words(reference), cased_words(hypothesis))
+        self.characters += len(" ".join(wanted))
+        self.character_errors += Levenshtein.distance(" ".join(wanted), " ".join(got))
+
+    @property
+    def wer(self) -> float:
+        return percent(sum(self.errors), sum(self.words))
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "wer": self.wer,
+            "wer_interval": interval(np.array(self.errors), np.array(self.words)),
+            "cased_wer": percent(self.cased_errors, sum(self.words)),
+            "cer": percent(self.character_errors, self.characters),
+            "words": sum(self.words),
+            "errors": sum(self.errors),
+            "utterances": len(self.words),
+        }
+
+    def against(self, other: "Tally") -> dict[str, Any]:
+        """This WER minus that of another system on the same utterances."""
+        difference, words = np.subtract(self.errors, other.errors), np.array(self.words)
+        return {
+            "wer": other.wer,
+            "difference": percent(int(difference.sum()), int(words.sum())),
+            "difference_interval": interval(difference, words),
+        }
+
+
+def interval(errors: Array, words: Array) -> tuple[float, float]:
+    """A 95% bootstrap interval, in percent, that resamples whole utterances."""
+    if not len(words):
+        return 0.0, 0.0
+    # Drawing how often each distinct outcome recurs is the same, in time independent of the size.
+    outcomes, counts = np.unique(np.stack([errors, words], axis=1), axis=0, return_counts=True)
+    draws = np.random.default_rng(0).multinomial(len(words), counts / len(words), RESAMPLES)
+    totals = draws @ outcomes
+    low, high = np.quantile(100 * totals[:, 0] / totals[:, 1].clip(min=1), [0.025, 0.975])
+    return round(float(low), 3), round(float(high), 3)

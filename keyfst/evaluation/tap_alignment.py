@@ -1,0 +1,101 @@
+"""Which key each tap was meant for, given the reference text."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from keyfst.arrays import Array
+from keyfst.language import Language
+from keyfst.logs import Utterance
+from keyfst.spatial.layout import BACKSPACE, Layout, key_for
+
+# Rough costs, so that the alignment does not depend on the parameters that are fitted from it.
+SLIP_COST = 5.5
+MAX_TAPS = 1000
+TAP_REACH = 0.45  # Key widths.
+EXTRA = -1
+
+
+@dataclass
+class TapAlignment:
+    layout: Layout
+    points: Array  # In key widths.
+    times: Array
+    meant: Array  # For each tap, a key's number, or EXTRA.
+    wanted: Array  # The reference's keys.
+    omitted: list[tuple[int, int]]  # An index into `wanted`, and the tap that follows.
+    swapped: list[int]  # The second tap of each pair.
+
+    def misses(self) -> Array:
+        """For each tap that is not extra, its offset from the centre of its key."""
+        centres = np.array([(key.x, key.y) for key in self.layout.keys]) * self.layout.to_key_widths
+        return (self.points - centres[self.meant])[self.meant != EXTRA]
+
+
+def align_taps(utterance: Utterance, layout: Layout, language: Language) -> TapAlignment | None:
+    """None unless the utterance is tapped throughout, and its reference says what was meant."""
+    strokes = [stroke for stroke in utterance.strokes if not isinstance(stroke, str)]
+    exact = "".join(stroke for stroke in utterance.strokes if isinstance(stroke, str)).lower()
+    keys, scale = layout.key_numbers(), np.array(layout.to_key_widths)
+    letters = [letter for letter in (utterance.text or "").lower() if letter not in exact]
+    if (
+        not 0 < len(strokes) <= MAX_TAPS
+        or "\b" in exact
+        or any(letter in language.spellings and letter not in keys for letter in letters)
+        or any(
+            len(s) > 1 and (np.ptp(np.array(s)[:, :2], axis=0) * scale).max() > TAP_REACH
+            for s in strokes
+        )
+    ):
+        return None
+    wanted = np.array(
+        [key for c in letters if (key := key_for(c, keys, language)) is not None], int
+    )
+    taps = np.array([stroke[0] for stroke in strokes])
+    points = taps[:, :2] * scale
+    boxes = np.array([(key.x, key.y, key.w, key.h) for key in layout.keys]) * np.tile(scale, 2)
+    beyond = (
+        np.abs(points[:, None] - boxes[:, :2]) - (boxes[:, 2:] - (1, 1.5)).clip(min=0) / 2
+    ).clip(min=0)
+    distances = (beyond**2).sum(axis=2)
+    if not 0.7 * len(points) - 2 < len(wanted) < 1.4 * len(points) + 2 or not len(wanted):
+        return None
+    if BACKSPACE in keys and (distances.argmin(axis=1) == keys[BACKSPACE]).any():
+        return None
+    alignment = TapAlignment(
+        layout, points, taps[:, 2], np.full(len(points), EXTRA), wanted, [], []
+    )
+    _trace_back(4 * np.log1p(distances[:, wanted].T / 0.7), alignment)
+    return alignment
+
+
+def _trace_back(costs: Array, alignment: TapAlignment) -> None:
+    """Edit distance with swaps. `costs` has a row for each wanted key, a column for each tap."""
+    keys, taps = costs.shape
+    extras = SLIP_COST * np.arange(taps + 1)
+    best = np.tile(extras, (keys + 1, 1))
+    swaps = np.full((keys + 1, taps + 1), np.inf)
+    for key in range(1, keys + 1):
+        row = best[key - 1] + SLIP_COST
+        row[1:] = np.minimum(row[1:], best[key - 1, :-1] + costs[key - 1])
+        if key > 1:
+            swaps[key, 2:] = (
+                best[key - 2, :-2] + costs[key - 1, :-1] + costs[key - 2, 1:] + SLIP_COST
+            )
+        best[key] = np.minimum.accumulate(np.minimum(row, swaps[key]) - extras) + extras
+
+    key, tap = keys, taps
+    while key:
+        here = best[key, tap] + 1e-6
+        if tap and best[key, tap - 1] + SLIP_COST <= here:
+            tap -= 1
+        elif best[key - 1, tap] + SLIP_COST <= here:
+            key -= 1
+            alignment.omitted.append((key, tap))
+        elif swaps[key, tap] <= here:
+            key, tap = key - 2, tap - 2
+            alignment.meant[[tap + 1, tap]] = alignment.wanted[key : key + 2]
+            alignment.swapped.append(tap + 1)
+        else:
+            key, tap = key - 1, tap - 1
+            alignment.meant[tap] = alignment.wanted[key]

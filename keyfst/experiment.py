@@ -1,0 +1,100 @@
+"""The compounding paper's comparison, on any corpus and logs."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from keyfst import files
+from keyfst.build import Settings, build_model
+from keyfst.decoder import Decoder
+from keyfst.evaluation.compounds import CompoundTally
+from keyfst.evaluation.error_rates import Tally, reference_of
+from keyfst.language import Language
+from keyfst.lm_build.corpus import read_blocks, split_words
+from keyfst.logs import read_log
+from keyfst.model import Model
+from keyfst.model.summary import summarise
+
+log = logging.getLogger(__name__)
+
+MODELS: dict[str, dict[str, Any]] = {
+    "word": {"subwords": False},
+    "subword-unnormalised": {"renormalize": False},
+    "subword": {},
+}
+# Each system's model, and whether it rejoins.
+SYSTEMS = {
+    "word": ("word", False),
+    "word + heuristic": ("word", True),
+    "subword, not renormalised": ("subword-unnormalised", False),
+    "subword": ("subword", False),
+}
+HEADINGS = (
+    "log", "system", "WER (95% interval)", "against word", "unseen compounds", "seen compounds",
+    "other words", "wrong splits", "wrong joins", "lexicon arcs",
+)  # fmt: skip
+
+
+@dataclass
+class Experiment:
+    texts: Sequence[files.StrPath]
+    language: Language
+    folder: Path  # For the models.
+
+    def build(
+        self,
+        settings: Settings,
+        word_lists: Sequence[files.StrPath] = (),
+        vocabulary: files.StrPath | None = None,
+    ) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        for name, changes in MODELS.items():
+            log.info("Building the %s model", name)
+            model = build_model(
+                self.texts, self.language, replace(settings, **changes), word_lists, vocabulary
+            )
+            model.save(self._path(name))
+
+    def rows(
+        self, logs: Sequence[files.StrPath], layout: files.StrPath | None = None
+    ) -> Iterator[list[str]]:
+        """A row for each log and system. Compounds are the words that the decompounder cuts."""
+        models = {name: Model(self._path(name)) for name in MODELS}
+        arcs = {name: summarise(model)["lexicon"]["arcs"] for name, model in models.items()}
+        seen = {word for block in read_blocks(self.texts) for word in split_words(block.lower())}
+        for path in logs:
+            baseline = None
+            for system, (name, rejoin) in SYSTEMS.items():
+                decoder = Decoder(models[name], layout, rejoin=rejoin)
+                tally, kinds = (
+                    Tally(),
+                    CompoundTally(lambda word: len(models["subword"].split(word)) > 1, seen),
+                )
+                for utterance in files.progress(read_log(path), "utterances"):
+                    pair = reference_of(utterance), decoder.decode_utterance(utterance).text
+                    tally.add(*pair)
+                    kinds.add(*pair)
+                baseline = baseline or tally
+                summary, paired = tally.summary(), tally.against(baseline)
+                yield [
+                    Path(path).name.partition(".jsonl")[0],
+                    system,
+                    "{:.2f} ({:.2f} to {:.2f})".format(tally.wer, *summary["wer_interval"]),
+                    ""
+                    if baseline is tally
+                    else "{:+.2f} ({:+.2f} to {:+.2f})".format(
+                        paired["difference"], *paired["difference_interval"]
+                    ),
+                    *(
+                        f"{kinds.errors[kind]} / {kinds.words[kind]}"
+                        for kind in ("unseen", "seen", "other")
+                    ),
+                    str(kinds.errors["splits"]),
+                    str(kinds.errors["joins"]),
+                    f"{arcs[name]:,}",
+                ]
+
+    def _path(self, name: str) -> Path:
+        return self.folder / f"{self.language.name}-{name}.keyfst"

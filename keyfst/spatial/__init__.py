@@ -1,0 +1,1 @@
+"""Layouts, and how fingers miss their keys."""

@@ -1,0 +1,83 @@
+"""Where the keys are."""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+from statistics import median
+from typing import Annotated
+
+import msgspec
+
+from keyfst import files
+from keyfst.errors import InputError
+from keyfst.language import Language
+
+Centre = Annotated[float, msgspec.Meta(ge=-1, le=2)]
+Size = Annotated[float, msgspec.Meta(ge=0.001, le=2)]
+SPACE, SHIFT, BACKSPACE = " ", "shift", "backspace"
+# The spatial models measure in key widths, and take a row to be this many of them high.
+ROW_HEIGHT = 1.5
+
+
+class Key(msgspec.Struct, frozen=True):
+    label: Annotated[str, msgspec.Meta(min_length=1, max_length=32)]
+    x: Centre
+    y: Centre
+    w: Size
+    h: Size
+
+
+class Layout(msgspec.Struct, frozen=True):
+    """Centres and sizes are in a log's units: 0..1 spans the keyboard."""
+
+    keys: Annotated[tuple[Key, ...], msgspec.Meta(min_length=1, max_length=256)]
+    name: str = ""
+    aspect: Annotated[float, msgspec.Meta(gt=0)] = 1.7
+
+    @classmethod
+    def load(cls, name: "files.StrPath | Layout") -> "Layout":
+        """A bundled layout, or one from a file."""
+        if isinstance(name, Layout):
+            return name
+        path = files.find(name, "layouts", ".json")
+        cure = 'a layout is {"keys": [{"label", "x", "y", "w", "h"}, ...]}, in units of 0..1'
+        layout = files.read_json(path, cls, cure)
+        keys = [msgspec.structs.replace(key, label=_label(key.label)) for key in layout.keys]
+        return cls(tuple(keys), layout.name or path.stem, layout.aspect)
+
+    @classmethod
+    def from_pixels(
+        cls, name: str, boxes: Mapping[str, Sequence[float]], width: float, height: float
+    ) -> "Layout":
+        """`boxes` has each label's centre and size."""
+        if not (width > 0 and height > 0):
+            raise InputError(f"the keyboard {name!r} has no size; check its file")
+        sizes = (width, height) * 2
+        keys = (
+            Key(
+                _label(label),
+                *(round(value / size, 5) for value, size in zip(box, sizes, strict=True)),
+            )
+            for label, box in boxes.items()
+        )
+        return cls(tuple(keys), name, round(width / height, 3))
+
+    @property
+    def to_key_widths(self) -> tuple[float, float]:
+        """What multiplies x and y to give the spatial models' units."""
+        return 1 / median(k.w for k in self.keys), ROW_HEIGHT / median(k.h for k in self.keys)
+
+    def key_numbers(self) -> dict[str, int]:
+        return {key.label: number for number, key in enumerate(self.keys)}
+
+
+def _label(label: str) -> str:
+    lower = unicodedata.normalize("NFC", label.lower())
+    return SPACE if lower == "space" else lower
+
+
+def key_for(letter: str, keys: dict[str, int], language: Language | None = None) -> int | None:
+    """A lower-case letter's own key, or else that of the letter without its accent."""
+    base = unicodedata.normalize("NFD", letter)[0]
+    if language:
+        base = language.base_keys.get(letter, base)
+    return keys.get(letter, keys.get(base))

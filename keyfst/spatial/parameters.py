@@ -1,0 +1,145 @@
+"""Spatial parameters and weights, as `keyfst fit` writes them. Distances are in key widths."""
+
+import math
+import tomllib
+from functools import cache
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+
+from keyfst import _native, files
+from keyfst.arrays import Array
+from keyfst.errors import InputError
+
+Number = Annotated[float, msgspec.Meta(ge=-1e4, le=1e4)]
+Positive = Annotated[float, msgspec.Meta(ge=1e-4, le=1e4)]
+NotNegative = Annotated[float, msgspec.Meta(ge=0, le=1e4)]
+Share = Annotated[float, msgspec.Meta(ge=0, lt=1)]
+DEFAULTS = files.DATA / "spatial.toml"
+
+
+class Scatter(msgspec.Struct, forbid_unknown_fields=True):
+    """Where taps land around a key's centre: their mean, spreads and correlation."""
+
+    x: Number
+    y: Number
+    spread_x: Positive
+    spread_y: Positive
+    correlation: Annotated[float, msgspec.Meta(gt=-1, lt=1)]
+
+
+class Slip(msgspec.Struct, forbid_unknown_fields=True):
+    cost: NotNegative
+    log_gap: Number  # How the slip stretches the time since the tap before.
+
+
+class Taps(msgspec.Struct, forbid_unknown_fields=True):
+    scale: Positive
+    degrees_of_freedom: Positive
+    wide_key_spread: NotNegative  # For each key width beyond the first, as on the space bar.
+    gap_spread: Positive
+    bounce_share: Share
+    bounce_spread: Positive
+    bias_spread: NotNegative  # Between typists.
+    bias_drift: NotNegative  # From one tap to the next.
+    shared: Scatter
+    omitted: Slip
+    omitted_double: Slip
+    omitted_space: Slip
+    extra: Slip
+    swapped: Slip
+    keys: dict[str, dict[str, Scatter]] = {}  # By layout and label.
+
+    def scatter(self, layout: str, label: str, width: float) -> Scatter:
+        if own := self.keys.get(layout, {}).get(label):
+            return own
+        spread = math.hypot(self.shared.spread_x, self.wide_key_spread * max(width - 1, 0))
+        return msgspec.structs.replace(self.shared, spread_x=spread)
+
+
+class Swipes(msgspec.Struct, forbid_unknown_fields=True):
+    scale: Positive
+    weights: dict[str, NotNegative]
+    rescorer: list[str]  # Each layer's matrix: a line for each input, and one for the bias.
+
+    def __post_init__(self) -> None:
+        if set(self.weights) != set(COARSE_FEATURES):
+            raise ValueError(f"the swipe weights are {', '.join(COARSE_FEATURES)}")
+        if not all(np.isfinite(layer).all() for layer in self.layers()):
+            raise ValueError("the rescorer holds NaN or infinity")
+
+    def layers(self) -> list[Array]:
+        sizes = _native.RESCORER_SIZES
+        return [
+            np.array(text.split(), np.float32).reshape(inputs + 1, outputs)
+            for text, inputs, outputs in zip(self.rescorer, sizes[:-1], sizes[1:], strict=True)
+        ]
+
+
+class Words(msgspec.Struct, forbid_unknown_fields=True):
+    unknown_word: Number  # On top of <unk> and the spelling.
+    spelling_weight: NotNegative
+    borrowed_key: NotNegative  # For a letter without a key, typed on its base letter's.
+    rejoin_boost: NotNegative
+
+
+# In the order of native/swipe_features.h.
+COARSE_FEATURES = (
+    "first_miss_x", "first_miss_y", "lead_in",
+    "letter", "miss_x", "miss_y", "hurried", "straight", "wobble",
+    "detour", "skipped_corners", "skipped_pauses", "shared_site", "doubled", "left_out",
+    "last_miss_x", "last_miss_y", "tail",
+)  # fmt: skip
+
+
+class Parameters(msgspec.Struct, forbid_unknown_fields=True):
+    words: Words
+    taps: Taps
+    swipes: Swipes
+
+    @classmethod
+    def load(cls, path: "files.StrPath | Parameters | None" = None) -> "Parameters":
+        """The defaults, with whatever the file sets instead."""
+        if isinstance(path, Parameters):
+            return path
+        try:
+            own = {} if path is None else tomllib.loads(files.read_text(path))
+            return msgspec.convert(_overlay(_defaults(), own), cls)
+        except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
+            cure = "mend it, or write the file again with `keyfst fit`"
+            raise InputError(f"{error}; {cure}", path or DEFAULTS) from error
+
+    def save(self, path: files.StrPath | None) -> None:
+        import tomli_w
+
+        with files.write_text(path) as file:
+            file.write(
+                "# Written by `keyfst fit`. Distances are in key widths, and costs in nats.\n"
+            )
+            file.write(
+                tomli_w.dumps(
+                    _rounded(msgspec.to_builtins(self, enc_hook=float)), multiline_strings=True
+                )
+            )
+
+
+@cache
+def _defaults() -> dict[str, Any]:
+    return tomllib.loads(DEFAULTS.read_text("utf-8"))
+
+
+def _overlay(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    merged = base | own
+    for name, value in own.items():
+        if isinstance(value, dict) and isinstance(base.get(name), dict) and name != "keys":
+            merged[name] = _overlay(base[name], value)
+    if "shared" in own and "keys" not in own:  # The default keys would hide the new scatter.
+        merged["keys"] = {}
+    return merged
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _rounded(item) for name, item in value.items()}
+    return round(value, 4) if isinstance(value, float) else value

@@ -1,0 +1,103 @@
+"""Making touch logs from text, with the same models that decode them."""
+
+import math
+import random
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Literal
+
+from keyfst.spatial.layout import SPACE, Layout, key_for
+from keyfst.spatial.parameters import Parameters, Slip
+from keyfst.spatial.trajectory import Point, trajectory
+
+Stroke = list[tuple[float, float, float]] | str
+Mode = Literal["tap", "swipe"]
+
+TAP_MS, GAP_SPREAD = 220, 0.3
+SAMPLE_MS, MS_PER_MOVE = 1000 / 60, 110
+SWIPE_SPREAD = 0.22  # Around each key, in key widths.
+UNTYPED = str.maketrans({"'": None, "’": None, "ß": "ss"})
+_RUNS = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*|.")
+
+
+class Simulator:
+    """A typist who leaves out shift and apostrophes, and enters keyless marks exactly."""
+
+    def __init__(self, layout: Layout, parameters: Parameters, seed: int = 0) -> None:
+        self._layout, self._taps = layout, parameters.taps
+        self._keys, self._scale = layout.key_numbers(), layout.to_key_widths
+        self._random = random.Random(seed)
+        self._time = 0.0
+
+    def strokes(self, text: str, mode: Mode) -> list[Stroke]:
+        self._time = 0
+        pieces = [self._keys_of(run) for run in _RUNS.findall(" ".join(text.lower().split()))]
+        if mode == "tap":
+            return list(self._tap([key for piece in pieces for key in piece]))
+        swiped = [len(piece) > 1 and not any(isinstance(k, str) for k in piece) for piece in pieces]
+        strokes: list[Stroke] = []
+        for at, piece in enumerate(pieces):
+            if swiped[at]:
+                strokes.append(self._swipe([key for key in piece if isinstance(key, int)]))
+            elif piece != self._keys_of(SPACE) or not (swiped[at - 1] and swiped[at + 1]):
+                strokes += map(self._press, piece)
+        return strokes
+
+    def _keys_of(self, run: str) -> list[int | str]:
+        letters = run if len(run) == 1 or "ß" in self._keys else run.translate(UNTYPED)
+        keys = ((key_for(letter, self._keys), letter) for letter in letters)
+        return [letter if key is None else key for key, letter in keys]
+
+    def _happens(self, slip: Slip) -> bool:
+        return self._random.random() < math.exp(-slip.cost)
+
+    def _tap(self, keys: list[int | str]) -> Iterator[Stroke]:
+        taps = self._taps
+        for at, key in enumerate(keys):
+            following = keys[at + 1] if at + 1 < len(keys) else ""
+            if isinstance(key, int) and isinstance(following, int) and self._happens(taps.swapped):
+                keys[at + 1], key = key, following
+            if isinstance(key, int):
+                if self._happens(
+                    taps.omitted_space if key == self._keys.get(SPACE) else taps.omitted
+                ):
+                    continue
+                if self._happens(taps.extra):
+                    yield self._press(key)
+            yield self._press(key)
+
+    def _press(self, number: int | str) -> Stroke:
+        if isinstance(number, str):
+            return number
+        key = self._layout.keys[number]
+        scatter = self._taps.scatter(self._layout.name, key.label, key.w * self._scale[0])
+        across, other = self._random.gauss(), self._random.gauss()
+        down = scatter.correlation * across + math.sqrt(1 - scatter.correlation**2) * other
+        x, y = self._centre(number)
+        self._time += TAP_MS * self._random.lognormvariate(0, GAP_SPREAD)
+        return [
+            self._point(
+                x + scatter.x + scatter.spread_x * across, y + scatter.y + scatter.spread_y * down
+            )
+        ]
+
+    def _swipe(self, keys: list[int]) -> Stroke:
+        centres = [self._centre(key) for key, _ in groupby(keys)]
+        targets = [
+            (self._random.gauss(x, SWIPE_SPREAD), self._random.gauss(y, SWIPE_SPREAD))
+            for x, y in centres
+        ]
+        self._time += 2 * TAP_MS
+        points = []
+        for x, y in trajectory(targets, SAMPLE_MS / MS_PER_MOVE).tolist():
+            self._time += SAMPLE_MS
+            points.append(self._point(x, y))
+        return points
+
+    def _centre(self, number: int) -> Point:
+        key = self._layout.keys[number]
+        return key.x * self._scale[0], key.y * self._scale[1]
+
+    def _point(self, x: float, y: float) -> tuple[float, float, float]:
+        return round(x / self._scale[0], 4), round(y / self._scale[1], 4), round(self._time)

@@ -1,0 +1,46 @@
+"""What the text before the cursor means for the next word."""
+
+import re
+
+from keyfst.lexicon.units import NUMBER_TEXT, UNKNOWN_TEXT, Unit
+from keyfst.lm_build.ngrams import UNKNOWN
+from keyfst.model import Model
+from keyfst.pinyin.rules import is_han
+
+LONGEST_WORD, WORDS = 4, 2
+NO_HISTORY = 0
+_FULL_WIDTH = str.maketrans(",;:?!()", "，；：？！（）")
+_LATIN_OR_NUMBER = re.compile(r"[A-Za-z0-9０-９]+$")
+
+
+def token_text(word: str) -> str:
+    """The language model's name for a word, a mark, a number or anything else."""
+    if is_han(word):
+        return word
+    if word[0].isdigit():
+        return NUMBER_TEXT
+    return word.translate(_FULL_WIDTH) if len(word) == 1 and not word.isalpha() else UNKNOWN_TEXT
+
+
+def token_of(model: Model, word: str) -> int:
+    return model.token(Unit(token_text(word))) or UNKNOWN
+
+
+def history(model: Model, context: str) -> int:
+    """The state after the context's last words, which are found by longest match from its end."""
+    if not context:  # An input method often starts in the middle of a sentence that it cannot see.
+        return NO_HISTORY
+    rest = context[-40:].rpartition("\n")[2].rstrip()
+    tokens: list[int] = []
+    while rest and len(tokens) < WORDS and rest[-1] not in "。！？!?":
+        token = None
+        for size in range(min(LONGEST_WORD, len(rest)), 1, -1):
+            if token := model.token(Unit(rest[-size:])):
+                break
+        if not token:
+            latin = _LATIN_OR_NUMBER.search(rest)
+            size = len(latin[0]) if latin else 1
+            token = token_of(model, rest[-size:])
+        tokens.insert(0, token)
+        rest = rest[:-size].rstrip()
+    return model.native.score(model.native.start(), tokens)[1]

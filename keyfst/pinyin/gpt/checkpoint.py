@@ -1,0 +1,142 @@
+"""Reading GPT-2 checkpoints without PyTorch. No code in a checkpoint is ever run."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from keyfst import files
+from keyfst.arrays import Array
+from keyfst.errors import InputError, needs_extra
+from keyfst.pinyin.gpt.prompts import Habits, Vocabulary
+
+with needs_extra("gpt"):
+    import safetensors.numpy
+
+PINYIN_WEIGHTS = "pinyin_embedding.safetensors"
+_CURE = "give a Hugging Face GPT-2 checkpoint with a BERT vocab.txt, or use --gpt none"
+MATRICES = ("attn.c_attn", "attn.c_proj", "mlp.c_fc", "mlp.c_proj")
+# Weights take 7 of their 8 bits: with all 8, AVX2's integer products can overflow.
+QUANTISED_RANGE = 63
+
+
+class Config(msgspec.Struct):
+    model_type: str = "gpt2"
+    n_layer: int = 12
+    n_head: int = 12
+    n_embd: int = 768
+    layer_norm_epsilon: float = 1e-5
+    activation_function: str = "gelu_new"
+    scale_attn_weights: bool = True
+    scale_attn_by_inverse_layer_idx: bool = False
+    pinyin: Habits | None = None
+
+
+@dataclass
+class Checkpoint:
+    """`weights` has GPT-2's names. Beside an 8-bit matrix stands its `.scale`, for each output."""
+
+    name: str
+    config: Config
+    vocabulary: Vocabulary
+    weights: dict[str, Array]
+
+    def save_quantised(self, path: files.StrPath) -> None:
+        weights = {name: array.astype(np.float16) for name, array in self.weights.items()}
+        outputs = {
+            f"h.{n}.{matrix}.weight": 0 for n in range(self.config.n_layer) for matrix in MATRICES
+        }
+        for name, axis in (outputs | {"wte.weight": 1, "lm_head.weight": 1}).items():
+            if name in weights:
+                matrix = self.weights[name].astype(np.float32)
+                scale = (
+                    np.abs(matrix).max(axis=axis, keepdims=True).clip(min=1e-12) / QUANTISED_RANGE
+                )
+                weights[name], weights[f"{name}.scale"] = (
+                    np.round(matrix / scale).astype(np.int8),
+                    scale.ravel(),
+                )
+        described = msgspec.json.encode((self.config, self.vocabulary.tokens)).decode()
+        with files.replacing(path) as temporary:
+            temporary.write_bytes(safetensors.numpy.save(weights, {"keyfst": described}))
+
+
+def load_checkpoint(name: files.StrPath) -> Checkpoint:
+    """The bundled model, a quantised file, a folder, or a name on the Hugging Face hub."""
+    bundled = {path.stem: path for path in (files.DATA / "models").glob("*.safetensors")}
+    path = bundled.get(str(name), Path(name))
+    try:
+        if path.is_file():
+            with safetensors.safe_open(path, "np") as file:
+                described = (file.metadata() or {})["keyfst"]
+            config, tokens = msgspec.json.decode(described, type=tuple[Config, list[str]])
+            vocabulary = Vocabulary(tokens, config.pinyin or Habits())
+            return Checkpoint(path.stem, config, vocabulary, safetensors.numpy.load_file(path))
+        folder = locate(name)
+        config, vocabulary = read_description(folder)
+        return Checkpoint(path.name, config, vocabulary, _read_weights(folder))
+    except (KeyError, TypeError, safetensors.SafetensorError, msgspec.DecodeError) as error:
+        raise InputError(f"cannot be read as a checkpoint ({error}); {_CURE}", name) from error
+
+
+def locate(name: files.StrPath) -> Path:
+    if Path(name).is_dir():
+        return Path(name)
+    with needs_extra("gpt"):
+        from huggingface_hub import snapshot_download
+    try:
+        folder = Path(
+            snapshot_download(str(name), allow_patterns=["*.json", "vocab.txt", "*.safetensors"])
+        )
+        if not (folder / "model.safetensors").exists():
+            folder = Path(snapshot_download(str(name), allow_patterns=["pytorch_model.bin"]))
+    except Exception as error:  # The hub's errors share no narrower base.
+        problem = f"neither a folder nor a model that can be downloaded ({type(error).__name__})"
+        raise InputError(f"{problem}; {_CURE}", name) from error
+    return folder
+
+
+def read_description(folder: Path) -> tuple[Config, Vocabulary]:
+    if not ((folder / "config.json").is_file() and (folder / "vocab.txt").is_file()):
+        raise InputError(f"has no config.json or no vocab.txt; {_CURE}", folder)
+    config = files.read_json(folder / "config.json", Config, _CURE)
+    tokens = [token for _, token in files.read_lines(folder / "vocab.txt")]
+    if (added := folder / "added_tokens.json").exists():
+        numbers = files.read_json(added, dict[str, int], _CURE)
+        tokens += sorted(set(numbers) - set(tokens), key=numbers.__getitem__)
+    elif (added := folder / "additional_special_tokens.json").exists():  # As the paper released it.
+        tokens += [
+            token for token in files.read_json(added, list[str], _CURE) if token not in tokens
+        ]
+    if config.model_type != "gpt2" or not {"[CLS]", "[SEP]", "[UNK]"} <= set(tokens):
+        raise InputError(f"this is no GPT-2 with a BERT vocabulary; {_CURE}", folder)
+    if config.pinyin is None and "[w]" in tokens:
+        config.pinyin = Habits("concat", abbreviated="[wo]" not in tokens, constrained=True)
+    return config, Vocabulary(tokens, config.pinyin or Habits())
+
+
+def _read_weights(folder: Path) -> dict[str, Array]:
+    if (folder / "model.safetensors").exists():
+        weights = safetensors.numpy.load_file(folder / "model.safetensors")
+    elif (folder / "pytorch_model.bin").exists():
+        weights = _read_pickled(folder / "pytorch_model.bin")
+    else:
+        raise InputError(f"has no model.safetensors or pytorch_model.bin; {_CURE}", folder)
+    if (folder / PINYIN_WEIGHTS).exists():
+        weights |= safetensors.numpy.load_file(folder / PINYIN_WEIGHTS)
+    return {name.removeprefix("transformer."): array for name, array in weights.items()}
+
+
+def _read_pickled(path: Path) -> dict[str, Array]:
+    import pickle
+
+    with needs_extra("train"):
+        import torch
+    try:
+        tensors = torch.load(path, map_location="cpu", weights_only=True)
+    except (pickle.UnpicklingError, RuntimeError, EOFError) as error:
+        raise InputError(
+            "is damaged, or holds more than weights; convert it to safetensors", path
+        ) from error
+    return {name: tensor.float().numpy() for name, tensor in tensors.items()}

@@ -1,0 +1,112 @@
+"""Typed pinyin as a graph of syllables, in which every segmentation competes."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+
+from keyfst import _native
+from keyfst._native import NONE
+from keyfst.decoder.results import Candidate, Kind, Path
+from keyfst.errors import InputError
+from keyfst.lm_build.ngrams import UNKNOWN
+from keyfst.model import Model
+from keyfst.pinyin.context import token_of
+from keyfst.pinyin.rules import rules
+from keyfst.pinyin.spelling import LONGEST, Spellings
+
+MAX_CHARACTERS = 2000
+# Copying a letter through, where no syllable starts with it and where one does.
+STRAY_LETTER_COST, LAST_RESORT_COST = 6.0, 40.0
+
+# From, to, cost, and the syllables that it reads, or else the token that it copies its input as.
+Edge = tuple[int, int, float, _native.SymbolCosts | None, int]
+_RUNS = re.compile(r"(?P<letters>[a-züA-ZÜ]+)|\d+(?:[.,:]\d+)*|\s+|.", re.DOTALL)
+_RUNS_WITH_SEMICOLON = re.compile(
+    _RUNS.pattern.replace("[a-züA-ZÜ]+", "(?:[a-zA-Z];?)+"), re.DOTALL
+)
+
+
+@dataclass
+class Graph:
+    edges: list[Edge] = field(default_factory=list)
+    copies: list[str] = field(
+        default_factory=list
+    )  # For each step, what passing it through writes.
+    ends: list[int] = field(default_factory=list)  # For each step, where it ends in the input.
+    syllables: list[str] = field(default_factory=list)  # For each step, if each is one syllable.
+    abbreviated: bool = False
+
+    def candidate(self, path: Path) -> Candidate:
+        pieces, spatial, language = path
+        texts = [piece[0] for piece in pieces]
+        if "" in texts:
+            for at, (_, kind, _, _, first, last) in enumerate(pieces):
+                if kind == Kind.VERBATIM:
+                    copied = "".join(self.copies[first:last])
+                    followed = at + 1 < len(pieces) and pieces[at + 1][1] == Kind.VERBATIM
+                    texts[at] = copied if followed and copied.isascii() else copied.rstrip()
+        return Candidate("".join(texts), spatial, language, pieces, texts)
+
+
+def _checked(text: str) -> str:
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(
+            f"the input is over {MAX_CHARACTERS:,} characters; convert it a sentence at a time"
+        )
+    return unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+
+
+def _folded(letters: str) -> str:
+    return letters.lower().replace("ü", "v")
+
+
+def syllable_graph(text: str, spellings: Spellings, model: Model, abbreviate: bool) -> Graph:
+    """Each token of `text` is one syllable, or its initial, and gives one character."""
+    tokens = _checked(text).split()
+    folded = _folded(" ".join(tokens)).split()
+    abbreviate = abbreviate or (len(folded) > 1 and len("".join(folded)) == len(folded))
+    graph = Graph([], tokens, [], folded, abbreviate)
+    for at, letters in enumerate(folded):
+        column = (
+            spellings.first_letters.get(letters[0]) if abbreviate else spellings.column(letters)
+        )
+        if column is None:
+            graph.edges.append((at, at + 1, 0, None, token_of(model, tokens[at])))
+        else:
+            graph.edges += (
+                (at, at + 1, 0, column, NONE),
+                (at, at + 1, LAST_RESORT_COST, None, UNKNOWN),
+            )
+    return graph
+
+
+def typed_graph(text: str, spellings: Spellings, model: Model) -> Graph:
+    """A space or an apostrophe ends a syllable. Whatever no syllable covers passes through."""
+    text, graph = _checked(text).rstrip(), Graph()
+    pattern = _RUNS_WITH_SEMICOLON if spellings.shuangpin == "microsoft" else _RUNS
+    for run in pattern.finditer(text):
+        typed, start = run[0], len(graph.copies)
+        if run["letters"]:
+            _add_letters(graph, _folded(typed), run.end() == len(text), spellings)
+            graph.copies += typed
+            graph.ends += range(run.start() + 1, run.end() + 1)
+        elif typed.isspace() or (typed in "'’" and text[run.start() - 1 : run.start()].isalpha()):
+            if graph.copies:  # Kept for the case that both its neighbours pass through.
+                graph.copies[-1] += " " if typed.isspace() else ""
+                graph.ends[-1] = run.end()
+        else:
+            graph.copies.append(rules().punctuation.get(typed, typed))
+            graph.ends.append(run.end())
+            graph.edges.append((start, start + 1, 0, None, token_of(model, graph.copies[-1])))
+    return graph
+
+
+def _add_letters(graph: Graph, letters: str, last: bool, spellings: Spellings) -> None:
+    offset = len(graph.copies)
+    for end in range(1, len(letters) + 1):
+        unfinished = last and end == len(letters)
+        for start in range(max(end - LONGEST, 0), end):
+            if column := spellings.column(letters[start:end], unfinished, typos=True):
+                graph.edges.append((offset + start, offset + end, 0, column, NONE))
+        cost = LAST_RESORT_COST if letters[end - 1] in spellings.initials else STRAY_LETTER_COST
+        graph.edges.append((offset + end - 1, offset + end, cost, None, UNKNOWN))

@@ -1,0 +1,35 @@
+"""The conventions of pinyin input, from data/pinyin.toml."""
+
+import re
+from functools import cache
+
+import msgspec
+
+from keyfst import files
+
+HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0003134f"
+is_han = re.compile(f"[{HAN}]+").fullmatch
+
+
+class Shuangpin(msgspec.Struct):
+    no_initial: str
+    keys: str
+
+
+class Rules(msgspec.Struct):
+    initials: str
+    fuzzy: list[str]
+    common_readings: dict[str, dict[str, float]]
+    punctuation: dict[str, str]
+    shuangpin: dict[str, Shuangpin]
+
+    def initial(self, syllable: str) -> str:
+        """Empty for a syllable such as `an`, and for one such as `m` that is nothing else."""
+        return next(
+            (i for i in self.initials.split() if syllable.startswith(i) and syllable != i), ""
+        )
+
+
+@cache
+def rules() -> Rules:
+    return msgspec.toml.decode((files.DATA / "pinyin.toml").read_bytes(), type=Rules)

@@ -1,0 +1,159 @@
+"""Which syllables a run of letters may stand for, and at what cost."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from keyfst import _native
+from keyfst.errors import InputError
+from keyfst.pinyin.rules import rules
+from keyfst.spatial.layout import ROW_HEIGHT, Layout
+
+# In nats, above an exact and complete syllable.
+INITIAL_COST, UNFINISHED_COST, FUZZY_COST, TYPO_COST = 1.0, 1.0, 4.0, 8.0
+LONGEST = 7  # zhuang, with a letter doubled.
+
+Table = dict[str, dict[int, float]]  # By spelling: each syllable's number, and its cost.
+
+
+class Spellings:
+    """The ways to type a model's syllables under one set of habits."""
+
+    def __init__(
+        self, syllables: Sequence[str], fuzzy: Collection[str] = (), shuangpin: str | None = None
+    ) -> None:
+        if unknown := sorted(set(fuzzy) - set(rules().fuzzy)):
+            raise InputError(
+                f"no fuzzy rule {unknown[0]!r}; choose from {', '.join(rules().fuzzy)}"
+            )
+        if shuangpin is not None and shuangpin not in rules().shuangpin:
+            raise InputError(
+                f"no shuangpin scheme {shuangpin!r}; choose from {', '.join(rules().shuangpin)}"
+            )
+        self.syllables, self.shuangpin = syllables, shuangpin
+        self.complete: Table = defaultdict(dict)
+        self.initials: Table = defaultdict(dict)
+        for number, syllable in enumerate(syllables):
+            for variant, cost in _fuzzy_variants(syllable, fuzzy).items():
+                for spelling in self._spell(variant):
+                    _offer(self.complete[spelling], number, cost)
+                    for initial in {spelling[0], "" if shuangpin else rules().initial(variant)} - {
+                        ""
+                    }:
+                        _offer(self.initials[initial], number, cost + INITIAL_COST)
+        self._columns: dict[tuple[str, bool, bool], _native.SymbolCosts] = {}
+
+    def _spell(self, syllable: str) -> Iterator[str]:
+        initial = rules().initial(syllable)
+        final = syllable.removeprefix(initial)
+        finals = [final]
+        if final == "ve":
+            finals.append("ue")
+        elif initial in ("j", "q", "x", "y") and final[0] == "u":  # This u is an ü.
+            finals.append("v" + final[1:])
+        if self.shuangpin is None:
+            yield from (initial + final for final in finals)
+            return
+        scheme = rules().shuangpin[self.shuangpin]
+        keys = dict(pair.split(":") for pair in scheme.keys.split())
+        for final in finals:
+            if not initial and not scheme.no_initial and len(final) == 2:
+                yield final
+            elif len(key := keys.get(final, final)) == 1:
+                yield (keys.get(initial, initial) or scheme.no_initial or final[0]) + key
+
+    @cached_property
+    def _unfinished(self) -> Table:
+        table: Table = defaultdict(dict)
+        for spelling, costs in self.complete.items():
+            for size in range(1, len(spelling)):
+                for number, cost in costs.items():
+                    _offer(table[spelling[:size]], number, cost + UNFINISHED_COST)
+        return table
+
+    @cached_property
+    def slips(self) -> Table:
+        """Full pinyin with a letter left out or doubled, or two swapped."""
+        return self._mistyped(
+            lambda s, at: (
+                s[:at] + s[at + 1 :],
+                s[: at + 1] + s[at:],
+                s[:at] + s[at : at + 2][::-1] + s[at + 2 :],
+            )
+        )
+
+    @cached_property
+    def _wrong_keys(self) -> Table:
+        layout = Layout.load("qwerty")
+        x, y = layout.to_key_widths
+        near = {
+            key.label: [
+                k.label
+                for k in layout.keys
+                if abs(k.x - key.x) * x < 1.1 and abs(k.y - key.y) * y < 1.1 * ROW_HEIGHT
+            ]
+            for key in layout.keys
+        }
+        return self._mistyped(
+            lambda s, at: [s[:at] + key + s[at + 1 :] for key in near.get(s[at], ()) if len(s) > 2]
+        )
+
+    def _mistyped(self, mistakes: Callable[[str, int], Iterable[str]]) -> Table:
+        table: Table = defaultdict(dict)
+        # In shuangpin nearly every slip spells another syllable, so none is guessed at.
+        for spelling, costs in () if self.shuangpin else self.complete.items():
+            for typo in {typo for at in range(len(spelling)) for typo in mistakes(spelling, at)}:
+                for number, cost in costs.items() if len(typo) > 1 else ():
+                    _offer(table[typo], number, cost + TYPO_COST)
+        return table
+
+    def column(
+        self, letters: str, last: bool = False, typos: bool = False
+    ) -> _native.SymbolCosts | None:
+        """The cost of each syllable for these letters; None if they can be none.
+
+        The `last` letters of the input may be an unfinished syllable.
+        """
+        key = letters, last, typos
+        if key not in self._columns:
+            tables = [self.complete, self.initials, *([self._unfinished] if last else [])]
+            if typos and letters not in self.complete:
+                tables += [self.slips, self._wrong_keys]
+            found = [table[letters] for table in tables if letters in table]
+            if not found:
+                return None
+            costs = np.full(len(self.syllables), np.inf, np.float32)
+            for entries in found:
+                np.minimum.at(costs, list(entries), list(entries.values()))
+            self._columns[key] = _native.SymbolCosts(costs)
+        return self._columns[key]
+
+    @cached_property
+    def first_letters(self) -> dict[str, _native.SymbolCosts]:
+        """For input that is known to be abbreviated: every syllable that starts so is as good."""
+        firsts = np.array([syllable[0] for syllable in self.syllables])
+        return {
+            str(letter): _native.SymbolCosts(
+                np.where(firsts == letter, 0, np.inf).astype(np.float32)
+            )
+            for letter in np.unique(firsts)
+        }
+
+
+def _offer(costs: dict[int, float], number: int, cost: float) -> None:
+    costs[number] = min(cost, costs.get(number, cost))
+
+
+def _fuzzy_variants(syllable: str, fuzzy: Collection[str]) -> dict[str, float]:
+    variants = {syllable: 0.0}
+    for rule in fuzzy:
+        pair = rule.split("/")
+        for variant, cost in list(variants.items()):
+            for said, typed in (pair, pair[::-1]):
+                if rules().initial(variant) == said:
+                    variants.setdefault(typed + variant.removeprefix(said), cost + FUZZY_COST)
+                elif said[0] in "aei" and variant.endswith(said):
+                    variants.setdefault(variant.removesuffix(said) + typed, cost + FUZZY_COST)
+    return variants

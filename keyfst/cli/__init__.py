@@ -1,0 +1,49 @@
+"""The `keyfst` command. Its parts parse, call the library and print."""
+
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+
+from keyfst.cli.parser import make_parser
+from keyfst.errors import InputError, MissingExtraError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="replace")
+        # Idle BLAS threads only slow the start.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    options = make_parser().parse_args(arguments)
+    module, function = options.run.split(":")
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+            getattr(import_module(f"keyfst.cli.{module}"), function)(options)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (InputError, MissingExtraError, OSError) as error:
+        say(f"error: {error}")
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def say(message: str) -> None:
+    print(f"keyfst: {message}", file=sys.stderr)
+
+
+def show_stages() -> None:
+    """Report the stages of long work, if someone is watching."""
+    import logging
+
+    if sys.stderr.isatty():
+        logging.basicConfig(format="%(message)s")
+        logging.getLogger("keyfst").setLevel(logging.INFO)

@@ -1,0 +1,74 @@
+"""What several commands share."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from keyfst import files
+from keyfst.cli import say
+from keyfst.decoder.results import Result
+from keyfst.errors import InputError
+from keyfst.parallel import Workers
+
+if TYPE_CHECKING:
+    from keyfst.decoder.dictionary import UserDictionary
+
+JSONL_CANDIDATES = 5
+
+
+def workers_for(options: Namespace) -> Workers:
+    if options.scheduler is None:
+        return Workers(options.jobs)
+    from keyfst.cluster import Cluster
+
+    return Cluster(options.scheduler)
+
+
+def dictionary_for(options: Namespace) -> "UserDictionary | None":
+    if not options.dictionary:
+        return None
+    from keyfst.cli.words import existing
+
+    return existing(options.dictionary)
+
+
+def nbest_for(options: Namespace, default: int = JSONL_CANDIDATES) -> int:
+    if options.nbest is not None:
+        return options.nbest
+    return default if options.format == "jsonl" else 1
+
+
+def to_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def format_result(result: Result, format: str) -> str:
+    return to_json(result.to_json()) if format == "jsonl" else result.text
+
+
+def print_lines(lines: Iterable[str], path: str | None, interactive: bool = False) -> None:
+    """With `interactive`, each answer is sent before the next question is read."""
+    with files.write_text(path) as file:
+        for line in (
+            lines if file is sys.stdout and file.isatty() else files.progress(lines, "lines")
+        ):
+            file.write(line + "\n")
+            if interactive:
+                file.flush()
+
+
+@contextmanager
+def bad_line_counter(options: Namespace) -> Iterator[Callable[[InputError], None] | None]:
+    first, count = None, 0
+
+    def note(error: InputError) -> None:
+        nonlocal first, count
+        first, count = first or error, count + 1
+
+    yield note if options.skip_bad else None
+    if count:
+        say(f"skipped {count} bad line{'s' * (count > 1)}; the first: {first}")

@@ -1,0 +1,52 @@
+"""simulate, fit and convert."""
+
+from argparse import Namespace
+
+from keyfst import files
+from keyfst.cli import say, show_stages
+from keyfst.logs import Utterance, read_log, write_log
+from keyfst.spatial.layout import Layout
+from keyfst.spatial.parameters import Parameters
+from keyfst.spatial.simulate import Simulator
+
+
+def simulate(options: Namespace) -> None:
+    layout = Layout.load(options.layout)
+    simulator = Simulator(layout, Parameters.load(options.spatial), options.seed)
+    lines = ((number, " ".join(line.split())) for number, line in files.read_lines(options.text))
+    utterances = (
+        Utterance(
+            id=f"{options.mode}-{number}",
+            layout=layout.name,
+            text=text,
+            strokes=simulator.strokes(text, options.mode),
+        )
+        for number, text in lines
+        if text
+    )
+    write_log(files.progress(utterances, "utterances"), options.output)
+
+
+def fit_parameters(options: Namespace) -> None:
+    from keyfst.fit import Sample, fit
+    from keyfst.model import Model
+
+    show_stages()
+    layout = Layout.load(options.layout) if options.layout else None
+    utterances = [
+        u for path in options.logs for u in read_log(path) if options.user in (None, str(u.user))
+    ]
+    fit([Sample(Model(options.model), utterances, layout)], Parameters.load(options.spatial)).save(
+        options.output
+    )
+
+
+def convert(options: Namespace) -> None:
+    from keyfst.logs.conversion import Conversion
+    from keyfst.logs.convert import convert_logs
+
+    columns = dict(pair.partition("=")[::2] for pair in options.column)
+    conversion = Conversion(layout=options.layout, columns=columns, size=options.size)
+    convert_logs(options.source, options.logs, options.output, conversion)
+    for line in conversion.report():
+        say(line)

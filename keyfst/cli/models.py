@@ -1,0 +1,56 @@
+"""info and split."""
+
+import unicodedata
+from argparse import Namespace
+
+from keyfst import files
+from keyfst.cli.common import print_lines, to_json
+from keyfst.evaluation.tables import table
+from keyfst.model import Model
+from keyfst.model.summary import summarise
+
+
+def split(options: Namespace) -> None:
+    model = Model(options.model)
+    lines = options.words or (line for _, line in files.read_lines("-"))
+    words = (word for line in lines for word in unicodedata.normalize("NFC", line).split() or [""])
+    print_lines(("+".join(model.split(word)) for word in words), None, interactive=True)
+
+
+def prepare(options: Namespace) -> None:
+    with files.replacing(options.output) as output:
+        output.write_bytes(Model(options.model).prepared.data)
+
+
+def info(options: Namespace) -> None:
+    summary = summarise(Model(options.model))
+    if options.json:
+        print(to_json(summary))
+        return
+    print("{name}: language {language}, format {format}, {bytes:,} bytes".format(**summary))
+    print("Built from", ", ".join(summary["sources"]))
+    print("Language model: {units:,} units, {ngrams:,} n-grams, order {order}".format(**summary))
+    print(
+        "Lexicon: {states:,} states, {arcs:,} arcs, {symbols} symbols\n".format(
+            **summary["lexicon"]
+        )
+    )
+    headings = [
+        "binding type",
+        "units",
+        *(f"{n + 1}-grams ending in it" for n in range(1, summary["order"])),
+        "borrowed units",
+    ]
+    rows = (
+        [
+            f"({kind['left']}, {kind['right']})",
+            *(f"{n:,}" for n in (*kind["ngrams"], kind["borrowed"])),
+        ]
+        for kind in summary["binding_types"]
+    )
+    print(table(headings, rows), end="\n\n")
+    for left, correction in enumerate(summary["corrections"]):
+        print(
+            f"Correction for left class {left}: e^{correction:.2f}"
+            + ("" if summary["renormalized"] else " (not applied)")
+        )

@@ -1,0 +1,91 @@
+"""Options that several commands share."""
+
+import os
+from argparse import ArgumentParser
+from collections.abc import Callable
+
+AddCommand = Callable[[str, str, str], ArgumentParser]
+
+MODEL = "a bundled model (da, de, en, nl, zh) or a model file"
+LAYOUT = "a bundled layout (qwerty, de-qwertz, da-qwerty, ...) or a layout file"
+LOGS = "touch logs in JSON Lines, plain or compressed; - is standard input"
+OUTPUT = "write here instead of to standard output"
+
+
+def text(argument: str) -> str:
+    """Typed text is UTF-8, whatever the locale says."""
+    return argument if argument.isprintable() else os.fsencode(argument).decode(errors="replace")
+
+
+def commands_of(parser: ArgumentParser) -> AddCommand:
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, run: str, summary: str) -> ArgumentParser:
+        added = commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+        )
+        added.set_defaults(run=run)
+        return added
+
+    return command
+
+
+def decoder_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--model", "-m", required=True, metavar="M", help=MODEL)
+    parser.add_argument(
+        "--layout", metavar="L", help=f"{LAYOUT}; by default the log's, or else the language's"
+    )
+    parser.add_argument("--spatial", metavar="FILE", help="parameters written by `keyfst fit`")
+    parser.add_argument(
+        "--beam", type=float, metavar="NATS", help="wider is slower and more accurate (default: 12)"
+    )
+    parser.add_argument("--dictionary", metavar="FILE", help="personal words, from `keyfst words`")
+    parser.add_argument(
+        "--second",
+        metavar="M",
+        help="a second language's model, whose common words are offered too",
+    )
+    parser.add_argument(
+        "--rejoin",
+        action="store_true",
+        help="rejoin split compounds by the paper's heuristic, for whole-word models",
+    )
+
+
+def output_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--nbest", type=int, metavar="N", help="candidates for each input, shown by --format jsonl"
+    )
+    parser.add_argument(
+        "--format",
+        choices=("text", "jsonl"),
+        default="text",
+        help="the best text, or candidates with their costs",
+    )
+    parser.add_argument("--output", "-o", metavar="FILE", help=OUTPUT)
+
+
+def worker_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--jobs", "-j", type=int, default=1, metavar="N", help="threads (default: 1)"
+    )
+    parser.add_argument(
+        "--scheduler", metavar="ADDRESS", help="run on this Dask scheduler's workers instead"
+    )
+
+
+def limit_options(parser: ArgumentParser, units: int = 150_000, ngrams: int = 1_500_000) -> None:
+    parser.add_argument(
+        "--max-units",
+        type=int,
+        default=units,
+        metavar="N",
+        help="unigrams to keep (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--max-ngrams",
+        type=int,
+        default=ngrams,
+        metavar="N",
+        help="n-grams of all orders to keep (default: %(default)s)",
+    )

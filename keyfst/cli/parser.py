@@ -1,0 +1,272 @@
+"""Every command's options. This imports nothing heavy, so that `--help` is instant."""
+
+from argparse import Action, ArgumentParser, Namespace
+
+from keyfst import __version__
+from keyfst.cli.options import (
+    LAYOUT,
+    LOGS,
+    MODEL,
+    OUTPUT,
+    AddCommand,
+    commands_of,
+    decoder_options,
+    limit_options,
+    output_options,
+    text,
+    worker_options,
+)
+from keyfst.cli.pinyin_parser import add_pinyin_commands
+
+
+class _Completion(Action):
+    def __call__(
+        self, parser: ArgumentParser, _: Namespace, shell: object, __: str | None = None
+    ) -> None:
+        import shtab
+
+        print(shtab.complete(parser, str(shell)))
+        parser.exit()
+
+
+def make_parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="keyfst", description="Turns taps, swipes and pinyin into text.")
+    parser.add_argument("--version", action="version", version=f"keyfst {__version__}")
+    parser.add_argument(
+        "--completion",
+        action=_Completion,
+        choices=("bash", "zsh", "tcsh"),
+        help="print a script that completes commands in this shell",
+    )
+    command = commands_of(parser)
+    _decoding(command)
+    _models(command)
+    _logs(command)
+    add_pinyin_commands(
+        command("pinyin", "", "convert pinyin, and build, train and measure its models")
+    )
+    _words(commands_of(command("words", "", "keep a dictionary of personal and blocked words")))
+    serve = command("serve", "serve:serve", "open a keyboard page on 127.0.0.1")
+    serve.add_argument(
+        "--port", type=int, default=8765, help="0 takes any free one (default: 8765)"
+    )
+    serve.add_argument(
+        "--dictionary",
+        metavar="FILE",
+        help="use and add to these personal words; by default nothing is stored",
+    )
+    return parser
+
+
+def _decoding(command: AddCommand) -> None:
+    decode = command("decode", "decoding:decode", "turn touch logs into text")
+    evaluate = command(
+        "eval", "decoding:evaluate", "measure error rates against the logs' references"
+    )
+    for parser in (decode, evaluate):
+        parser.add_argument("logs", nargs="+", metavar="LOG", help=LOGS)
+        decoder_options(parser)
+        output_options(parser)
+        worker_options(parser)
+        parser.add_argument(
+            "--skip-bad",
+            action="store_true",
+            help="count bad lines and give each an empty result, instead of stopping",
+        )
+    evaluate.add_argument(
+        "--against", metavar="M2", help="also give the paired difference to this model"
+    )
+    evaluate.add_argument("--json", action="store_true", help="print one JSON object")
+    evaluate.add_argument(
+        "--show", action="store_true", help="print each decoded text before the rates"
+    )
+    evaluate.add_argument(
+        "--suggestions",
+        action="store_true",
+        help="also type the references faultlessly, for keystroke savings and false corrections",
+    )
+    evaluate.add_argument(
+        "--report", metavar="FILE.html", help="write a page that shows what went wrong"
+    )
+
+    correct = command(
+        "correct", "decoding:correct", "correct typed text, read as taps on key centres"
+    )
+    correct.add_argument(
+        "text", nargs="*", type=text, metavar="TEXT", help="by default standard input, line by line"
+    )
+    correct.add_argument(
+        "--context", type=text, default="", metavar="TEXT", help="the text before it"
+    )
+    decoder_options(correct)
+    output_options(correct)
+
+
+def _models(command: AddCommand) -> None:
+    build = command("build", "building:build", "build a model from text, or around an ARPA file")
+    compare = command(
+        "compare", "building:compare", "build and compare the paper's word and subword systems"
+    )
+    for parser in (build, compare):
+        parser.add_argument(
+            "texts",
+            nargs="*" if parser is build else "+",
+            metavar="CORPUS",
+            help="UTF-8 text, plain or compressed",
+        )
+        parser.add_argument(
+            "--lang", required=True, metavar="LANG", help="da, de, en, nl, sv or a language file"
+        )
+        parser.add_argument(
+            "--words",
+            action="append",
+            default=[],
+            metavar="FILE",
+            help="a word list, with or without counts; may be repeated",
+        )
+        parser.add_argument(
+            "--vocabulary",
+            metavar="FILE",
+            help="a curated word list: nothing outside it is suggested",
+        )
+        limit_options(parser)
+    build.add_argument(
+        "--output", "-o", required=True, metavar="FILE", help="the model file to write"
+    )
+    build.add_argument(
+        "--arpa", metavar="FILE", help="import this language model instead of reading text"
+    )
+    build.add_argument(
+        "--units",
+        choices=("subword", "word"),
+        default="subword",
+        help="split compounds (the default), or keep words whole",
+    )
+    build.add_argument(
+        "--annotated",
+        action="store_true",
+        help="the corpus is already written in units, as in `foot|1 1|ball`",
+    )
+    build.add_argument(
+        "--no-renormalize",
+        action="store_true",
+        help="leave out the correction for each binding class",
+    )
+    worker_options(build)
+    compare.add_argument(
+        "--logs", nargs="+", required=True, metavar="LOG", help="touch logs with references"
+    )
+    compare.add_argument("--layout", metavar="L", help=LAYOUT)
+    compare.add_argument("--keep", metavar="DIR", help="keep the three models in this folder")
+
+    split = command("split", "models:split", "print the parts of compounds, joined by +")
+    split.add_argument(
+        "words", nargs="*", type=text, metavar="WORD", help="by default standard input"
+    )
+    split.add_argument("--model", "-m", required=True, metavar="M", help=MODEL)
+    export = command("export", "building:export_model", "write a model as OpenFst and ARPA files")
+    export.add_argument("model", metavar="M", help=MODEL)
+    export.add_argument(
+        "--output", "-o", required=True, metavar="DIR", help="the folder to write to"
+    )
+    prepare = command("prepare", "models:prepare", "write the flat arrays that a C++ program maps")
+    prepare.add_argument("model", metavar="M", help=MODEL)
+    prepare.add_argument("--output", "-o", required=True, metavar="FILE")
+    info = command("info", "models:info", "show what a model holds")
+    info.add_argument("model", metavar="M", help=MODEL)
+    info.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def _logs(command: AddCommand) -> None:
+    simulate = command("simulate", "logs:simulate", "make a touch log from text")
+    simulate.add_argument(
+        "text", metavar="TEXTFILE", help="an utterance on each line; - is standard input"
+    )
+    simulate.add_argument("--layout", required=True, metavar="L", help=LAYOUT)
+    simulate.add_argument("--mode", choices=("tap", "swipe"), required=True)
+    simulate.add_argument("--seed", type=int, default=0, metavar="N")
+    simulate.add_argument("--spatial", metavar="FILE", help="parameters written by `keyfst fit`")
+    simulate.add_argument("--output", "-o", metavar="FILE", help=OUTPUT)
+
+    fit = command(
+        "fit",
+        "logs:fit_parameters",
+        "learn spatial parameters and weights from logs with references",
+    )
+    fit.add_argument("logs", nargs="+", metavar="LOG", help=LOGS)
+    fit.add_argument("--model", "-m", required=True, metavar="M", help=MODEL)
+    fit.add_argument("--layout", metavar="L", help=LAYOUT)
+    fit.add_argument(
+        "--spatial", metavar="FILE", help="start from these parameters instead of the defaults"
+    )
+    fit.add_argument("--user", help="make a profile from this user's utterances alone")
+    fit.add_argument("--output", "-o", metavar="FILE", help=OUTPUT)
+
+    convert = command(
+        "convert", "logs:convert", "turn other formats of touch data into a touch log"
+    )
+    convert.add_argument("logs", nargs="+", metavar="LOG", help="files in their makers' format")
+    convert.add_argument(
+        "--from",
+        dest="source",
+        required=True,
+        choices=("hws", "futo", "tsi", "imk", "vertanen", "csv"),
+    )
+    convert.add_argument("--output", "-o", metavar="FILE", help=OUTPUT)
+    convert.add_argument(
+        "--layout", metavar="L", help="the layout to name in the log; for vertanen, its layout file"
+    )
+    convert.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        metavar="FIELD=HEADING",
+        help="for csv: the column that holds x, y, t, stroke, event, id, user, text, width or "
+        "height, if named otherwise",
+    )
+    convert.add_argument(
+        "--size",
+        nargs=2,
+        type=float,
+        metavar=("WIDTH", "HEIGHT"),
+        help="for csv: the keyboard's size in pixels",
+    )
+
+    plot = command("plot", "decoding:plot", "draw one utterance with its best and true readings")
+    plot.add_argument("log", metavar="LOG")
+    plot.add_argument(
+        "--id", type=text, required=True, help="the utterance's id, or its line if it has none"
+    )
+    plot.add_argument("--output", "-o", required=True, metavar="FILE.png", help="PNG, SVG or PDF")
+    decoder_options(plot)
+
+
+def _words(command: AddCommand) -> None:
+    def with_dictionary(name: str, run: str, summary: str) -> ArgumentParser:
+        parser = command(name, run, summary)
+        parser.add_argument("dictionary", metavar="DICTIONARY", help="its file")
+        return parser
+
+    for verb, summary in {
+        "learn": "add words, or quoted phrases with their word pairs",
+        "forget": "remove words, or quoted pairs",
+        "block": "never offer these words",
+        "unblock": "offer these words again",
+    }.items():
+        parser = with_dictionary(verb, "words:change", summary)
+        parser.add_argument("words", nargs="+", type=text, metavar="WORD")
+        parser.set_defaults(verb=verb)
+        if verb == "learn":
+            parser.add_argument(
+                "--reading",
+                default="",
+                type=text,
+                help="a Chinese phrase's syllables, with spaces between",
+            )
+    with_dictionary("list", "words:show", "print the words, pairs and blocked words")
+    with_dictionary("import", "words:import_list", "learn a word list").add_argument(
+        "file", metavar="FILE"
+    )
+    with_dictionary("export", "words:export_list", "print the words as a word list").add_argument(
+        "--output", "-o", metavar="FILE", help=OUTPUT
+    )

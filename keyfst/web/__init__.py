@@ -1,0 +1,1 @@
+"""The keyboard page: a thin server around the streams."""

@@ -1,0 +1,1 @@
+"""Benchmarks. Run them as `python -m bench SHARED [NAME...]`."""

@@ -1,0 +1,30 @@
+import argparse
+import os
+from pathlib import Path
+
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+
+from bench import accuracy, speed
+from bench.harness import Places
+
+BENCHMARKS = {
+    function.__name__: function
+    for function in (
+        *(speed.taps, speed.swipes, speed.pinyin, speed.gpt, speed.building),
+        *(accuracy.accuracy, accuracy.splitting, accuracy.experiment),
+        *(accuracy.pinyin_taps, accuracy.pinyin_paper),
+    )
+}
+
+parser = argparse.ArgumentParser(prog="python -m bench", description="Prints Markdown tables.")
+parser.add_argument("shared", type=Path, help="the folder of corpora, logs and pinyin data")
+parser.add_argument(
+    "names", nargs="*", metavar="NAME", help=f"by default all: {', '.join(BENCHMARKS)}"
+)
+parser.add_argument(
+    "--work", type=Path, default=Path("build/bench"), help="where built models are kept"
+)
+options = parser.parse_args()
+options.work.mkdir(parents=True, exist_ok=True)
+for name in options.names or BENCHMARKS:
+    BENCHMARKS[name](Places(options.shared, options.work))

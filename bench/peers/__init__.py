@@ -1,0 +1,1 @@
+"""Other decoders, driven as their makers intend."""

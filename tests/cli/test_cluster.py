@@ -1,0 +1,99 @@
+import json
+import socket
+import subprocess
+import sys
+import time
+
+import pytest
+
+from keyfst import cluster, files
+from keyfst.cluster import Cluster
+
+LOG = (files.DATA / "samples" / "de-tap.jsonl").read_text("utf-8") * 150
+
+
+@pytest.fixture(scope="module")
+def dask(tmp_path_factory):
+    """A real scheduler and two workers on loopback: its address, and the workers."""
+    folder = tmp_path_factory.mktemp("dask")
+    quiet = (
+        "--host",
+        "127.0.0.1",
+        "--no-dashboard",
+        "--dashboard-address",
+        "127.0.0.1:0",
+        "--scheduler-file",
+        folder / "scheduler.json",
+    )
+
+    def start(*arguments):
+        return subprocess.Popen(
+            [sys.executable, "-m", "dask", *arguments, *quiet], stderr=subprocess.DEVNULL
+        )
+
+    processes = [
+        start("scheduler", "--port", "0"),
+        *(start("worker", "--no-nanny", "--nthreads", "1") for _ in range(2)),
+    ]
+    try:
+        for _ in range(300):
+            if (folder / "scheduler.json").exists() and (
+                text := (folder / "scheduler.json").read_text()
+            ):
+                break
+            time.sleep(0.1)
+        yield json.loads(text)["address"], processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_each_command_gives_the_local_output(run, dask, german, german_text, tmp_path):
+    (tmp_path / "cases").write_text('{"pinyin": "wo men", "text": "我们"}\n' * 120, "utf-8")
+    run("words", "learn", tmp_path / "words", "Pflaumenkuchen")
+    for command in (
+        ("decode", "-", "-m", german.path, "--format", "jsonl", "--dictionary", tmp_path / "words"),
+        ("eval", "-", "-m", german.path, "--json"),
+        ("pinyin", "convert", "--cases", tmp_path / "cases", "--gpt", "none"),
+    ):
+        local = run(*command, stdin=LOG)
+        assert local.status == 0
+        assert run(*command, "--scheduler", dask[0], stdin=LOG) == local
+    assert (
+        "line 1201"
+        in run("decode", "-", "-m", german.path, "--scheduler", dask[0], stdin=LOG + "{").err
+    )
+    (tmp_path / "corpus.txt").write_text(german_text, "utf-8")
+    run(
+        "build",
+        tmp_path / "corpus.txt",
+        "--lang",
+        "de",
+        "-o",
+        tmp_path / "m",
+        "--scheduler",
+        dask[0],
+    )
+    assert (tmp_path / "m").read_bytes() == german.path.read_bytes()
+
+
+def test_a_worker_may_die_in_mid_run(dask):
+    address, workers = dask
+    with Cluster(address) as running:
+        running._client.wait_for_workers(2, timeout=60)
+        results = running.map(abs, range(-200, 0))
+        first = [next(results) for _ in range(20)]
+        workers[0].kill()
+        assert first + list(results) == list(range(200, 0, -1))
+
+
+def test_an_unreachable_scheduler_gets_a_clear_error(run, german, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.5)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        result = run(
+            "decode", "-", "-m", german.path, "--scheduler", f"127.0.0.1:{unused.getsockname()[1]}"
+        )
+    assert result.status == 2
+    assert "start `dask scheduler`" in result.err

@@ -1,0 +1,218 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from keyfst import files
+from keyfst.evaluation.error_rates import Tally
+
+SAMPLES = files.DATA / "samples"
+GOOD = '{"strokes": [[[0.1, 0.4, 0]]], "text": "a"}\n'
+
+
+@pytest.mark.parametrize("name", ["en-tap", "en-swipe", "de-tap", "de-swipe"])
+def test_the_samples_decode(run, name):
+    summary = json.loads(run("eval", SAMPLES / f"{name}.jsonl", "--model", name[:2], "--json").out)
+    assert summary["words"] == len((SAMPLES / f"{name[:2]}.txt").read_text("utf-8").split())
+    assert summary["wer"] < 8
+
+
+def test_simulation_is_seeded(run):
+    first, again, other = (
+        run(
+            "simulate",
+            "-",
+            "--layout",
+            "qwerty",
+            "--mode",
+            "swipe",
+            "--seed",
+            seed,
+            stdin="one two\n",
+        ).out
+        for seed in (1, 1, 2)
+    )
+    assert first == again != other
+
+
+def test_decoding_gives_a_line_for_each_utterance_in_order(run, german, tmp_path):
+    log = run(
+        "simulate", "-", "--layout", "de-qwertz", "--mode", "swipe", stdin="der Sommer\ndas Haus\n"
+    ).out.splitlines()
+    text = "\ufeff" + "\r\n".join([log[0], "", '{"strokes": []}', log[1]])
+    assert run("decode", "-", "-m", german.path, stdin=text).out == "Der Sommer\n\nDas Haus\n"
+    run(
+        "decode",
+        "-",
+        "-m",
+        german.path,
+        "--format",
+        "jsonl",
+        "--nbest",
+        3,
+        "-o",
+        tmp_path / "out.jsonl.gz",
+        stdin=text,
+    )
+    first = json.loads(files.read_text(tmp_path / "out.jsonl.gz").splitlines()[0])
+    best = first["candidates"][0]
+    assert (first["id"], [word["units"] for word in best["words"]]) == (
+        "swipe-1",
+        [["der"], ["Sommer"]],
+    )
+    assert best["cost"] == pytest.approx(best["spatial"] + best["language"], abs=1e-3)
+
+
+def test_threads_give_the_same_output(run):
+    log = (SAMPLES / "de-tap.jsonl").read_text("utf-8") * 80
+    assert (
+        run("decode", "-", "-m", "de", "--jobs", 3, stdin=log).out
+        == run("decode", "-", "-m", "de", stdin=log).out
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ('{"strokes": [[[0.1, 0.4', "truncated"),
+        ('{"text": "a"}', "strokes"),
+        ('{"strokes": [[[NaN, 0.4, 0]]]}', "NaN"),
+        ('{"strokes": [[[1e999, 0.4, 0]]]}', "range"),
+        ('{"strokes": [[[310, 95, 0]]]}', "pixels"),
+        ('{"strokes": [[0.1, 0.4, 0]]}', "Expected `array`"),
+        ('{"strokes": [[[0.1, 0.4, 9], [0.2, 0.4, 3]]]}', "backwards"),
+        ('{"strokes": [], "layout": "nowhere"}', "unknown layout"),
+        ('{"strokes": [], "x": ' + "[" * 100_000, "each line is"),
+        ('{"strokes": ["' + "a" * 200_000 + '"]}', "over 100,000"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_bad_line_is_named_and_the_output_left_alone(run, german, tmp_path, line, message):
+    (tmp_path / "log").write_text(GOOD + line + "\n" + GOOD)
+    (tmp_path / "out").write_text("precious")
+    result = run("decode", tmp_path / "log", "-m", german.path, "-o", tmp_path / "out")
+    assert (result.status, result.err.count("\n")) == (2, 1)
+    assert f"{tmp_path / 'log'}, line 2: " in result.err
+    assert message in result.err
+    assert {path.name: path.read_text()[:8] for path in tmp_path.iterdir()} == {
+        "log": GOOD[:8],
+        "out": "precious",
+    }
+    skipping = run("decode", tmp_path / "log", "-m", german.path, "--skip-bad")
+    assert [bool(text) for text in skipping.out.splitlines()] == [True, False, True]
+    assert "skipped 1 bad line" in skipping.err
+
+
+def test_the_wrong_kind_of_file_is_named(run, german):
+    assert "not UTF-8" in run("decode", german.path, "-m", german.path).err
+    assert "not a keyfst model" in run("info", SAMPLES / "en.txt").err
+    assert "bundled models (da, de, en, nl, zh)" in run("info", "klingon").err
+    assert (
+        "a layout is" in run("correct", "a", "-m", german.path, "--layout", SAMPLES / "en.txt").err
+    )
+
+
+@pytest.mark.parametrize(
+    ("pairs", "wer", "cased"),
+    [
+        ([("a", "b"), ("c " * 9, "c " * 9)], 10, 10),
+        ([("c " * 9, "c " * 9), ("a", "b")], 10, 10),
+        ([("", "ja"), ("a b c d", "a b c d")], 25, 25),
+        ([("It's in Rome", "its in rome")], 0, 33.333),
+    ],
+)
+def test_wer_is_over_the_whole_corpus(pairs, wer, cased):
+    tally = Tally()
+    for pair in pairs:
+        tally.add(*pair)
+    assert (tally.summary()["wer"], tally.summary()["cased_wer"]) == (wer, cased)
+
+
+def test_against_gives_the_paired_difference(run, german):
+    summary = json.loads(
+        run("eval", SAMPLES / "de-tap.jsonl", "-m", "de", "--against", german.path, "--json").out
+    )
+    against = summary["against"]
+    assert against["difference"] == pytest.approx(summary["wer"] - against["wer"], abs=0.01)
+    assert (
+        against["difference_interval"][0]
+        < against["difference"]
+        < against["difference_interval"][1]
+        < 0
+    )
+
+
+def test_compare_counts_errors_on_unseen_compounds(run, german_text, tmp_path):
+    (tmp_path / "corpus").write_text(german_text, "utf-8")
+    run(
+        "simulate",
+        "-",
+        "--layout",
+        "de-qwertz",
+        "--mode",
+        "swipe",
+        "-o",
+        tmp_path / "log",
+        stdin="der Dampfhändler lacht\n",
+    )
+    rows = [
+        line.split("|")
+        for line in run(
+            "compare", tmp_path / "corpus", "--lang", "de", "--logs", tmp_path / "log"
+        ).out.splitlines()
+    ]
+    unseen = {row[2].strip(): row[5].strip() for row in rows[2:]}
+    assert (len(unseen), unseen["word"], unseen["subword"]) == (4, "1 / 1", "0 / 1")
+
+
+def test_info_counts_by_binding_type(run, pruned):
+    info = json.loads(run("info", pruned.path, "--json").out)
+    assert sum(sum(kind["ngrams"]) for kind in info["binding_types"]) == info["ngrams"] == 1200
+    assert "Correction for left class 2: e^" in run("info", pruned.path).out
+
+
+def test_split(run):
+    assert run("split", "-m", "de", stdin="Schulbus\n\nHaus\n").out == "Schul+bus\n\nHaus\n"
+
+
+def test_the_report_and_the_plot_keep_text_as_text(run, german, tmp_path):
+    line = json.loads(
+        run("simulate", "-", "--layout", "de-qwertz", "--mode", "tap", stdin="das Haus").out
+    )
+    hostile = line | {"id": "<b>1", "user": "<i>u", "text": "<script>alert(1)</script> $\\frac$"}
+    (tmp_path / "log").write_text(f"{json.dumps(line)}\n{json.dumps(hostile)}\n")
+    assert (
+        run("eval", tmp_path / "log", "-m", german.path, "--report", tmp_path / "r.html").status
+        == 0
+    )
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert "&lt;script&gt;" in page
+    assert page.count("data:image/png") == 2
+    assert not any(markup in page for markup in ("<script", "<b>1", "<i>u", 'src="http'))
+    run("plot", tmp_path / "log", "--id", "<b>1", "-m", german.path, "-o", tmp_path / "p.png")
+    assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_decoding_needs_no_builder_and_no_utf8_locale(tmp_path):
+    blocked = "pynini pywrapfst kenlm torch jieba pypinyin onnxruntime matplotlib".split()
+    script = f"import sys; sys.modules.update(dict.fromkeys({blocked})); from keyfst.cli import main; sys.exit(main())"
+
+    def command(*arguments, stdin=""):
+        environment = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+        return subprocess.run(
+            [sys.executable, "-c", script, *arguments],
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            env=environment,
+            cwd=tmp_path,
+        )
+
+    assert command("correct", "-m", "da", stdin="blåbær").stdout == "Blåbær\n"
+    assert command("correct", "-m", "da", "blåbær").stdout == "Blåbær\n"
+    assert command("pinyin", "convert", "nihao").stdout == "你好\n"
+    refusal = command("export", "da", "-o", "out")
+    assert refusal.returncode == 2
+    assert "pip install '.[build]'" in refusal.stderr

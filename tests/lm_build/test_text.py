@@ -1,0 +1,51 @@
+import gzip
+
+import pytest
+
+from keyfst import InputError
+from keyfst.language import Language
+from keyfst.lm_build import corpus
+from keyfst.lm_build.word_lists import mix, read_word_list
+
+
+def test_words_keep_apostrophes_and_lose_punctuation():
+    words = corpus.split_words('It’s 3.50, "co-op" there. Next\n')
+    assert words == ["It's", "3.50", "co", "-", "op", "there", "\n", "Next", "\n"]
+
+
+def test_a_sentences_first_word_gets_its_usual_case(tmp_path):
+    with gzip.open(tmp_path / "c.gz", "wt", encoding="utf-8-sig") as file:
+        file.write("Das Haus\r\n\r\nHaus und das\r\nNeu")
+    text = corpus.index_words(map(corpus.split_words, corpus.read_blocks([tmp_path / "c.gz"])))
+    corpus.undo_sentence_case(text, Language.load("de"), {"neu": 1})
+    assert (
+        " ".join(text.words[word] for word in text.blocks[0])
+        == "das Haus \n Haus und das \n neu \n"
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Käse\t5\nBrot\t2",
+        "\ufeffword;count\r\nKa\u0308se;5\r\n\r\nBrot;2\r\n",
+        'My list\nword,count\n"Käse",5\nBrot,2',
+        "Käse 3\nBrot 2\nKäse 2",
+    ],
+)
+def test_word_lists_as_people_save_them(tmp_path, text):
+    (tmp_path / "list").write_text(text, "utf-8", newline="")
+    assert read_word_list(tmp_path / "list") == {"Käse": 5, "Brot": 2}
+
+
+@pytest.mark.parametrize("line", ["Brot\tmany", "Brot\t-1", "Brot\tnan", "Brot\t1\t2"])
+def test_a_malformed_word_list_names_the_line(tmp_path, line):
+    (tmp_path / "list").write_text(f"Käse\t5\n{line}\n", "utf-8")
+    with pytest.raises(InputError, match=r"line 2.*a word on each line"):
+        read_word_list(tmp_path / "list")
+
+
+def test_a_lower_case_list_has_no_say_in_casing():
+    listed, casings = mix([{"haus": 9, "und": 1}, {"Haus": 9, "und": 1}])
+    assert sum(listed.values()) == pytest.approx(1)
+    assert set(casings) == {"Haus", "und"}

@@ -1,0 +1,120 @@
+import copy
+import math
+
+import numpy as np
+import pytest
+
+import keyfst
+from keyfst import files
+from keyfst.fit import Sample, fit
+from keyfst.fit.ranking import Ranking, fit_linear, fit_perceptron, random_layers
+from keyfst.fit.swipes import swiped_words
+from keyfst.spatial.layout import Layout
+from keyfst.spatial.parameters import COARSE_FEATURES, Parameters, Scatter
+from keyfst.spatial.simulate import Simulator
+
+SENTENCES = (files.DATA / "samples" / "en.txt").read_text().splitlines()
+
+
+def simulated(parameters, mode, repeats):
+    typist = Simulator(Layout.load("qwerty"), parameters, seed=3)
+    return [
+        keyfst.Utterance(text=text, strokes=typist.strokes(text, mode))
+        for text in SENTENCES * repeats
+    ]
+
+
+def test_fitting_recovers_a_typists_habits(bundled, tmp_path):
+    truth = Parameters.load()
+    truth.taps.keys, truth.taps.shared = {}, Scatter(0.25, -0.2, 0.2, 0.35, 0.4)
+    truth.taps.omitted.cost = 3.5
+    fit([Sample(bundled("en").model, simulated(truth, "tap", 25))], Parameters.load()).save(
+        tmp_path / "fitted"
+    )
+    taps = Parameters.load(tmp_path / "fitted").taps
+    found = taps.shared
+    assert (found.x, found.y, found.spread_x, found.spread_y, found.correlation) == pytest.approx(
+        (0.25, -0.2, 0.2, 0.35, 0.4), abs=0.04
+    )
+    assert taps.omitted.cost == pytest.approx(3.5, abs=0.3)
+    assert taps.keys["qwerty"]["e"].x == pytest.approx(0.25, abs=0.05)
+
+
+def test_fitting_swipes_leaves_the_taps_alone(bundled):
+    start = Parameters.load()
+    fitted = fit([Sample(bundled("en").model, simulated(start, "swipe", 4))], copy.deepcopy(start))
+    assert fitted.taps == start.taps
+    assert fitted.swipes.rescorer != start.swipes.rescorer
+
+
+def test_the_trainer_sees_the_costs_that_the_search_computes(bundled):
+    decoder = bundled("en")
+    swipes = decoder.parameters.swipes
+    word = swiped_words(simulated(decoder.parameters, "swipe", 1)[0], decoder.keyboard)[1]
+    readings = keyfst._native.describe_swipe(
+        word.model.native, decoder.keyboard.native, word.points, 14, 20
+    )
+    assert len(readings) > 3
+    for *_, cost, coarse, rows in readings:
+        for layer in swipes.layers():
+            output = rows @ layer[:-1] + layer[-1]
+            rows = output.clip(min=0)
+        expected = np.dot(coarse, [swipes.weights[name] for name in COARSE_FEATURES]) + output.sum()
+        assert cost == pytest.approx(swipes.scale * expected, abs=0.01)
+
+
+def test_the_rankers_learn():
+    random = np.random.default_rng(0)
+    coarse, fine, language = (
+        random.uniform(0, 2, (12000, 2)),
+        random.normal(size=(12000, 3)),
+        random.uniform(0, 3, 12000),
+    )
+
+    def ranking(costs):
+        noisy = (costs + language - random.gumbel(size=12000)).reshape(-1, 4)
+        correct = (noisy == noisy.min(axis=1, keepdims=True)).ravel()
+        return Ranking(np.full(3000, 4), correct, language, coarse, np.ones(12000, int), fine)
+
+    assert fit_linear(ranking(coarse @ (2, 0.5)), np.ones(2)) == pytest.approx((2, 0.5), abs=0.25)
+    layers, scale = fit_perceptron(
+        ranking(3 * np.abs(fine[:, 0])), np.zeros(2), random_layers((3, 8, 1)), 1, gently=False
+    )
+    hidden = (np.array([[0, 0, 0], [1, 0, 0], [-1, 0, 0]]) @ layers[0][:-1] + layers[0][-1]).clip(
+        min=0
+    )
+    costs = scale * (hidden @ layers[1][:-1]).ravel()
+    assert costs[1:] - costs[0] == pytest.approx((3, 3), abs=0.6)
+
+
+def test_a_partial_file_overrides_only_what_it_sets(tmp_path):
+    (tmp_path / "p").write_text("[taps.extra]\ncost = 9\n")
+    own = Parameters.load(tmp_path / "p")
+    assert (own.taps.extra.cost, own.swipes) == (9, Parameters.load().swipes)
+
+
+@pytest.mark.parametrize(
+    "text", ["[taps]\nscale = nan", "[taps]\nscael = 1", "[swipes]\nrescorer = ['1']", "{"]
+)
+def test_bad_parameters_are_refused(tmp_path, text):
+    (tmp_path / "p").write_text(text)
+    with pytest.raises(keyfst.InputError, match="keyfst fit"):
+        Parameters.load(tmp_path / "p")
+
+
+def test_slips_are_priced_by_timing(bundled):
+    parameters = Parameters.load()
+    parameters.taps.omitted_space.log_gap = math.log(2)
+    decoder = keyfst.Decoder(bundled("en").model, spatial=parameters)
+
+    def cost(pause):
+        taps = decoder.keyboard.strokes("the bigquestion")
+        return (
+            decoder.decode(
+                [[(x, y, 200 * at + pause * (at >= 7))] for at, [(x, y, _)] in enumerate(taps)]
+            )
+            .candidates[0]
+            .spatial
+        )
+
+    assert cost(pause=200) < cost(pause=0) - 2

@@ -4,7 +4,7 @@ from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
-from bench import accuracy, speed
+from bench import accuracy, interfaces, live, speed
 from bench.harness import Places
 
 BENCHMARKS = {
@@ -13,6 +13,7 @@ BENCHMARKS = {
         *(speed.taps, speed.swipes, speed.pinyin, speed.gpt, speed.building),
         *(accuracy.accuracy, accuracy.splitting, accuracy.experiment),
         *(accuracy.pinyin_taps, accuracy.pinyin_paper),
+        *(live.suggestions, live.latency, interfaces.commands, interfaces.calls),
     )
 }
 

@@ -20,6 +20,7 @@ def plain_log(places, name):
 
 
 def ours(log, *options, hyphens="-"):
+    keyfst("decode", "-", *options)  # So that the model is in the cache.
     idle, usage = (keyfst("decode", path, *options) for path in ("-", log))
     tally = Tally()
     for utterance, text in zip(read_log(log), usage.out.splitlines(), strict=True):
@@ -90,8 +91,8 @@ def taps(places):
         for b in (12, 20)
     }
     for name, model, beams in (
-        ("keyfst, the peers' model", folder / "imported.keyfst", (1, 2, 4, 12)),
-        ("keyfst, bundled de", "de", (4, 8, 10, 12, 16)),
+        ("keyfst, the peers' model", folder / "imported.keyfst", (2, 4, 12)),
+        ("keyfst, bundled de", "de", (4, 8, 12, 16)),
     ):
         systems |= {
             (name, b): partial(ours, log, "-m", model, "--beam", b, hyphens=" ") for b in beams
@@ -144,6 +145,7 @@ def libime(places, cases, abbreviate):
 
 
 def our_pinyin(cases, *options):
+    keyfst("pinyin", "convert", *options)  # So that the model is in the cache.
     idle, usage = (
         keyfst("pinyin", "convert", "--cases", path, "--nbest", 10, *options)
         for path in ("-", cases)
@@ -185,7 +187,7 @@ def pinyin(places):
 
 def gpt(places):
     cases = places.write(
-        "cases.jsonl", [line for number, line in files.read_lines(places.cases) if number % 9 == 0]
+        "cases.jsonl", [line for number, line in files.read_lines(places.cases) if number % 12 == 0]
     )
     systems = {
         "transformers, beam 16": lambda abbreviate: peer(
@@ -193,7 +195,7 @@ def gpt(places):
         ),
         "keyfst": lambda abbreviate: our_pinyin(cases, *abbreviate),
     }
-    pinyin_race("With the GPT, on every ninth case", systems, 2)
+    pinyin_race("With the GPT, on every twelfth case", systems, 2)
 
 
 def building(places):

@@ -35,7 +35,7 @@ def main(folder, log, scores, beam):
             trie.insert(tokens, number, model.score(start, number)[1])
     trie.smear(SmearingMode.MAX)
     options = LexiconDecoderOptions(
-        50, 6, float(beam) * TO_LOG10, 1, 0, -np.inf, 0, False, CriterionType.ASG
+        200, 8, float(beam) * TO_LOG10, 1, 0, -np.inf, 0, False, CriterionType.ASG
     )
     transitions = [0] * (SILENCE + 1) ** 2
     decoder = LexiconDecoder(

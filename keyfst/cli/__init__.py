@@ -1,5 +1,6 @@
 """The `keyfst` command. Its parts parse, call the library and print."""
 
+import gc
 import io
 import os
 import sys
@@ -16,6 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="replace")
+        gc.set_threshold(100_000)  # Parsing makes many small objects, and no cycles.
         # Idle BLAS threads only slow the start.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     options = make_parser().parse_args(arguments)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from keyfst.decoder.stream import Stream
 
 DEFAULT_BEAM = 12.0
-EASY, HARD = 0.72, 1.15  # A tapped word's first beam, and its second if it proves hard.
+EASY, HARD = 0.68, 1.1  # A tapped word's first beam, and its second if it proves hard.
 MAX_CANDIDATES = 1000
 
 

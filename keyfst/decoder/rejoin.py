@@ -19,6 +19,8 @@ def rejoined(paths: Iterable[Path], boost: float, capital_nouns: bool) -> Path |
         if len(words) > 2:
             return None
         left, right = words[0][0], words[1][0]
+        if not words[0][3] and words[0][5] - words[0][4] > len(left):
+            continue  # A tap stands for the space: the user entered this separator.
         first_pair = first_pair or (left.lower(), right.lower())
         if first_pair != (left.lower(), right.lower()):
             return None

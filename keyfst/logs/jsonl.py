@@ -42,7 +42,7 @@ def _parse(line: str, path: files.StrPath, number: int) -> Utterance:
         _native.check_strokes(utterance.strokes)
     except ValueError as error:
         raise InputError(str(error), path, number) from None
-    if utterance.text and "\\u" in line:  # Escapes hide accents from the file reader.
+    if utterance.text:  # Escapes hide accents from the file reader.
         utterance.text = unicodedata.normalize("NFC", utterance.text)
     if utterance.id is None:
         utterance.id = str(number)

@@ -2,8 +2,6 @@
 
 import re
 import zlib
-from bisect import bisect_left
-from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -36,9 +34,9 @@ class Model:
         self.language = self.info.language
         self.units = Section.UNITS.of(self.prepared).view(UNIT)
         self._texts = Section.TEXTS.of(self.prepared).data
-        self._text_starts, self._hashes, self._by_hash = (
+        self._text_starts, self._buckets, self._by_bucket = (
             section.of(self.prepared).view(np.uint32).data
-            for section in (Section.TEXT_STARTS, Section.TEXT_HASHES, Section.UNITS_BY_HASH)
+            for section in (Section.TEXT_STARTS, Section.BUCKET_STARTS, Section.UNITS_BY_BUCKET)
         )
 
     def __reduce__(self) -> tuple[type["Model"], tuple[files.StrPath]]:
@@ -70,19 +68,14 @@ class Model:
 
     def token(self, unit: Unit) -> int | None:
         """The language model's token for a unit of the lexicon, or for a placeholder."""
-        for number in self._numbers(unit.text):
-            token, left, right = self.units.item(number)
-            if left == unit.left and right == unit.right:
-                return token
+        text, starts = unit.text.encode(errors="replace"), self._text_starts
+        bucket = zlib.crc32(text) % len(self._by_bucket)
+        for number in self._by_bucket[self._buckets[bucket] : self._buckets[bucket + 1]]:
+            if self._texts[starts[number] : starts[number + 1]] == text:
+                token, left, right = self.units.item(number)
+                if left == unit.left and right == unit.right:
+                    return token
         return None
-
-    def _numbers(self, text: str) -> Iterator[int]:
-        key = zlib.crc32(text.encode(errors="replace"))
-        at = bisect_left(self._hashes, key)
-        while at < len(self._hashes) and self._hashes[at] == key:
-            if self.text(self._by_hash[at]) == text:
-                yield self._by_hash[at]
-            at += 1
 
     @cached_property
     def decompounder(self) -> "Decompounder":

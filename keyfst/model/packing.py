@@ -77,7 +77,9 @@ class Texts(msgspec.Struct, array_like=True):
 
     def unpack(self) -> list[str]:
         texts = _decompress(self.rests).decode().split("\n")[:-1]
-        previous = ""
-        for number, size in enumerate(self.shared.unpack().clip(0, 1000).tolist()):
+        previous, shared = "", self.shared.unpack().clip(min=0)
+        if shared.sum() > MAX_COLUMN_BYTES:
+            raise ValueError("a column is over 256 MiB")
+        for number, size in enumerate(shared.tolist()):
             previous = texts[number] = previous[:size] + texts[number]
         return texts

@@ -73,6 +73,8 @@ def _sections(model: StoredModel) -> Iterator[tuple[int, Array]]:
     info = model.info
     yield Section.INFO, np.frombuffer(msgspec.msgpack.encode(info), np.uint8)
     yield Section.SYMBOLS, np.frombuffer("\n".join(info.symbols).encode(), np.uint8)
+    yield from enumerate(_ngram_model(model.language.unpack()), Section.UNIGRAMS)
+    yield from enumerate(_ngram_model(model.spelling.unpack()), Section.SPELLING_UNIGRAMS)
     unigram_costs = model.language.unigram_costs.unpack()
     table = model.units.unpack()
     units = _units(table, len(unigram_costs))
@@ -80,8 +82,6 @@ def _sections(model: StoredModel) -> Iterator[tuple[int, Array]]:
     yield from _texts(table.texts)
     del table
     yield from _lexicon(info, model.lexicon.unpack(), units, unigram_costs)
-    yield from enumerate(_ngram_model(model.language.unpack()), Section.UNIGRAMS)
-    yield from enumerate(_ngram_model(model.spelling.unpack()), Section.SPELLING_UNIGRAMS)
 
 
 def _units(table: UnitTable, token_count: int) -> Array:
@@ -99,10 +99,9 @@ def _texts(texts: list[str]) -> Iterator[tuple[int, Array]]:
     sizes = np.fromiter((len(text.encode()) for text in texts), np.int32)
     yield Section.TEXT_STARTS, offsets(sizes).astype("u4")
     yield Section.TEXTS, np.frombuffer("".join(texts).encode(), np.uint8)
-    hashes = np.fromiter((zlib.crc32(text.encode()) for text in texts), np.uint32)
-    by_hash = np.argsort(hashes, kind="stable")
-    yield Section.TEXT_HASHES, hashes[by_hash]
-    yield Section.UNITS_BY_HASH, by_hash.astype("u4")
+    buckets = np.fromiter((zlib.crc32(text.encode()) % len(texts) for text in texts), np.int32)
+    yield Section.BUCKET_STARTS, offsets(np.bincount(buckets, minlength=len(texts))).astype("u4")
+    yield Section.UNITS_BY_BUCKET, np.argsort(buckets, kind="stable").astype("u4")
 
 
 def _lexicon(
@@ -177,6 +176,7 @@ def _ngram_model(ngrams: Ngrams) -> Iterator[Array]:
     copies[first[:-1][sizes > 0]] = 1 + shift[first[:-1][sizes > 0]]
     histories["first_arc"] = offsets(copies)[first]
     yield histories
+    del histories, shift, owner, first, sizes, spread  # This is where memory peaks.
     order = np.repeat(order, copies)
     arcs = np.zeros(len(order), ARC)
     arcs["scrambled"], arcs["cost"] = scrambled[order], costs[order]

@@ -47,6 +47,13 @@ private:
     size_t size_ = 0;
 };
 
+// Compiles a loop twice, and picks one when the library loads. Both round alike.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__)
+#define KEYFST_VECTORISED __attribute__((target_clones("avx2", "default")))
+#else
+#define KEYFST_VECTORISED
+#endif
+
 inline uint64_t pack(uint32_t high, uint32_t low) { return uint64_t{high} << 32 | low; }
 
 inline uint64_t mix(uint64_t hash, uint64_t value) {

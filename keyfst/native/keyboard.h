@@ -22,6 +22,8 @@ enum class Role : uint8_t {
     kBackspace,
 };
 
+inline bool is_mark(Role role) { return role != Role::kLetter && role != Role::kSpace; }
+
 // What a key or an exactly entered character stands for.
 struct Character {
     std::string text, shifted;

@@ -46,7 +46,7 @@ public:
         while (state != kNoHistory) {
             const History& history = histories_[state];
             const uint32_t end = histories_[state + 1].first_arc;
-            size_t at = history.first_arc + (uint64_t{key} * history.spread >> 32);
+            size_t at = home(history, key);
             while (at < end && arcs_[at].scrambled_token < key) ++at;
             if (at < end && arcs_[at].scrambled_token == key)
                 return {cost + arcs_[at].step.cost, arcs_[at].step.next};
@@ -54,6 +54,13 @@ public:
             state = history.shorter;
         }
         return {cost + unigrams_[token].cost, unigrams_[token].next};
+    }
+
+    // Starts fetching what `score` will read, so that several lookups wait for memory together.
+    void prefetch(LmState state, uint32_t token) const {
+        __builtin_prefetch(&unigrams_[token]);
+        for (; state != kNoHistory; state = histories_[state].shorter)
+            __builtin_prefetch(arcs_.begin() + home(histories_[state], token * kScramble));
     }
 
     // For listing what follows a history.
@@ -64,6 +71,10 @@ public:
     static uint32_t token_of(const Arc& arc) { return arc.scrambled_token * kUnscramble; }
 
 private:
+    static size_t home(const History& history, uint32_t key) {
+        return history.first_arc + (uint64_t{key} * history.spread >> 32);
+    }
+
     View<Step> unigrams_;
     View<History> histories_;  // with a sentinel
     View<Arc> arcs_;

@@ -68,9 +68,11 @@ void Search::read(Node from, const float* symbol_costs, float cost) {
             const float floor = base + child.lookahead;
             if (floor >= cutoff_) break;
             const float symbol_cost = symbol_costs[child.symbol];
-            if (floor + symbol_cost < cutoff_)
-                add_token(
-                    {lexicon.id(child), token.origin, spatial + symbol_cost, floor + symbol_cost});
+            if (floor + symbol_cost >= cutoff_) continue;
+            __builtin_prefetch(lexicon.children(child).begin());
+            __builtin_prefetch(lexicon.exits(child).begin());
+            add_token(
+                {lexicon.id(child), token.origin, spatial + symbol_cost, floor + symbol_cost});
         }
     }
 }
@@ -104,6 +106,11 @@ void Search::end_units(const Token& token, float spatial, bool at_space, Gap gap
         if (lexicon.needs_space(exit) != at_space || vocabulary_->is_blocked(lexicon.unit(exit)))
             continue;
         const float ahead = model_.lexicon.state(exit.right_class).lookahead;
+        for (const uint32_t member : members(token.origin)) {
+            const Lattice::Junction& junction = lattice_.junctions[member];
+            if (junction.cost + spatial + exit.estimate >= cutoff_) break;
+            model_.language.prefetch(junction.state, exit.token);
+        }
         for (const uint32_t member : members(token.origin)) {
             const Lattice::Junction junction = lattice_.junctions[member];
             if (junction.cost + spatial + exit.estimate >= cutoff_) break;

@@ -22,8 +22,9 @@ constexpr float kPoorScore = 14, kPoorScorePerKey = 0.5f;  // nats; and per key 
 }  // namespace
 
 View<SwipeReader::Reading> SwipeReader::read(View<Touch> touches, const Vocabulary& vocabulary,
-                                             float beam, size_t limit) {
+                                             const SwipeModel& swipes, float beam, size_t limit) {
     vocabulary_ = &vocabulary;
+    swipes_ = &swipes;
     trace_.resample(touches);
     find_visits();
     // Most swipes are easy. Only a poor best reading suggests that a better one was pruned.
@@ -39,18 +40,18 @@ View<SwipeReader::Reading> SwipeReader::read(View<Touch> touches, const Vocabula
 template <typename Features>
 float SwipeReader::weigh(Features features) const {
     float cost = 0;
-    features([&](Coarse feature, float value) { cost += swipes_.weights[feature] * value; });
+    features([&](Coarse feature, float value) { cost += swipes_->weights[feature] * value; });
     return cost;
 }
 
 // A key can be meant at any landmark near it, or where the finger passes closest to it.
 void SwipeReader::find_visits() {
     const std::vector<Trace::Site>& sites = trace_.sites;
-    const uint32_t last = count(sites) - 1, keys = count(swipes_.centres);
+    const uint32_t last = count(sites) - 1, keys = count(swipes_->centres);
     distances_.resize(sites.size() * keys);
     for (uint32_t i = 0; i <= last; ++i) {
         for (uint32_t key = 0; key < keys; ++key) {
-            const Point miss = sites[i].at - swipes_.centres[key];
+            const Point miss = sites[i].at - swipes_->centres[key];
             distances_[i * keys + key] = miss.dot(miss);
         }
     }
@@ -64,7 +65,7 @@ void SwipeReader::find_visits() {
             if (!sites[i].landmark &&
                 (distances_[at] >= distances_[at - keys] || distances_[at] > distances_[at + keys]))
                 continue;
-            visits_.push_back({key, i, swipes_.centres[key], sites[i].at - swipes_.centres[key]});
+            visits_.push_back({key, i, swipes_->centres[key], sites[i].at - swipes_->centres[key]});
             arrival_costs_.push_back(
                 weigh([&](auto add) { coarse_arrival(trace_, visits_.back(), add); }));
         }
@@ -86,7 +87,7 @@ void SwipeReader::find_ways(uint32_t site) {
 void SwipeReader::find_moves(uint32_t from, float best_score, Moves& moves) const {
     moves.from = from;
     moves.list.clear();
-    moves.by_key.assign(swipes_.centres.size(), {});
+    moves.by_key.assign(swipes_->centres.size(), {});
     const auto offer = [&](uint32_t to, float cost) {
         if (cost > kMoveBeam * beam_) return;
         Moves::ToKey& to_key = moves.by_key[visits_[to].key];
@@ -100,7 +101,7 @@ void SwipeReader::find_moves(uint32_t from, float best_score, Moves& moves) cons
     }
     const Visit& source = visits_[from];
     moves.end_cost = weigh([&](auto add) { coarse_end(trace_, source, add); });
-    offer(from, swipes_.weights[kDoubled]);
+    offer(from, swipes_->weights[kDoubled]);
     for (uint32_t to = first_visits_[source.site];
          to < first_visits_[source.site + way_costs_.size()]; ++to) {
         const Visit& target = visits_[to];
@@ -136,13 +137,13 @@ void SwipeReader::expand(uint32_t parent, uint32_t state, uint32_t prefix, const
         parent == kNone ? Token{state, prefix, kNone, kNone, 0, 0, true} : tokens_[parent];
     const uint32_t site = parent == kNone ? 0 : visits_[from.visit].site;
     const float base = from.spatial + prefixes_[prefix].language;
-    const float left_out = from.left_out ? kImpossible : swipes_.weights[kLeftOut];
+    const float left_out = from.left_out ? kImpossible : swipes_->weights[kLeftOut];
     const float& loosest = cutoffs_[site + way_costs_.size() - 1];
     for (const Lexicon::State& child : lexicon.children(lexicon.state(state))) {
         if (base + child.lookahead >= loosest) break;
-        const uint32_t key = swipes_.key_of_symbol[child.symbol];
+        const uint32_t key = swipes_->key_of_symbol[child.symbol];
         if (key == kNone) continue;
-        const float borrowed = swipes_.symbol_costs[child.symbol];
+        const float borrowed = swipes_->symbol_costs[child.symbol];
         const Moves::ToKey to_key = moves.by_key[key];
         const float floor = base + child.lookahead + borrowed;
         const float spatial = from.spatial + borrowed;
@@ -150,6 +151,7 @@ void SwipeReader::expand(uint32_t parent, uint32_t state, uint32_t prefix, const
             add_token({lexicon.id(child), prefix, from.visit, parent, spatial + left_out,
                        floor + left_out, true});
         if (floor + to_key.best >= loosest) continue;
+        __builtin_prefetch(lexicon.children(child).begin());
         for (uint32_t at = to_key.first; at != kNone; at = moves.list[at].next) {
             const Move& move = moves.list[at];
             if (floor + move.cost < cutoffs_[move.site])
@@ -170,8 +172,8 @@ uint32_t SwipeReader::extend(uint32_t prefix, const Lexicon::Exit& exit) {
     if (index == kNone) {
         index = count(prefixes_);
         const Prefix before = prefixes_[prefix];
-        const NgramModel::Step step = model_.language.score(before.state, exit.token);
-        const float word_break = exit.right_class == 0 ? swipes_.word_break : 0;
+        const NgramModel::Step step = vocabulary_->model().language.score(before.state, exit.token);
+        const float word_break = exit.right_class == 0 ? swipes_->word_break : 0;
         prefixes_.push_back(
             {prefix, exit, step.next, before.language + step.cost + exit.cost + word_break});
     }
@@ -188,11 +190,11 @@ void SwipeReader::end_units(uint32_t id, const Moves& moves) {
         if (base + exit.estimate >= cutoffs_[site]) break;
         exit.unit = lexicon.unit(exit);
         if (vocabulary_->is_blocked(exit.unit)) continue;
-        if (exit.right_class != 0 || base + exit.estimate + swipes_.word_break < cutoffs_[site])
+        if (exit.right_class != 0 || base + exit.estimate + swipes_->word_break < cutoffs_[site])
             expand_roots(id, exit.right_class, extend(token.prefix, exit), moves);
         if (exit.right_class != 0 || token.left_out || moves.end_cost > kMoveBeam * beam_) continue;
         const float score = base + moves.end_cost + exit.cost +
-                            model_.language.score(prefix.state, exit.token).cost;
+                            vocabulary_->model().language.score(prefix.state, exit.token).cost;
         if (score >= cutoffs_[finished]) continue;
         endings_.push_back({id, exit, token.spatial + moves.end_cost, score});
         tighten(finished, score);
@@ -211,7 +213,7 @@ void SwipeReader::walk(float beam, float bound) {
     cutoffs_.assign(sites + 1, bound);
     if (waiting_.size() < sites) waiting_.resize(sites);
     for (std::vector<uint32_t>& tokens : waiting_) tokens.clear();
-    moves_.resize(swipes_.centres.size());
+    moves_.resize(swipes_->centres.size());
     if (moves_.empty()) return;
     for (Moves& moves : moves_) moves.from = kNone;
 
@@ -281,11 +283,11 @@ void SwipeReader::rescore(size_t limit) {
         uint32_t& twin = seen_visits[alignment];
         if (twin == kNone) twin = static_cast<uint32_t>(reading_count_);
         reading.fine = twin == reading_count_
-                           ? swipes_.rescorer.cost(fine_.of(trace_, reading.visits))
+                           ? swipes_->rescorer.cost(fine_.of(trace_, reading.visits))
                            : readings_[twin].fine;
-        reading.cost = swipes_.scale * (ending.spatial + reading.fine);
+        reading.cost = swipes_->scale * (ending.spatial + reading.fine);
         for (size_t at = 0; at + 1 < reading.units.size(); ++at)
-            if (reading.units[at].right_class == 0) reading.cost += swipes_.word_break;
+            if (reading.units[at].right_class == 0) reading.cost += swipes_->word_break;
         ++reading_count_;
     }
 }

@@ -16,6 +16,7 @@ struct SwipeModel {
     float word_break = kImpossible;  // the price of a second word within the stroke
 };
 
+// It keeps nothing between swipes but its working memory.
 class SwipeReader {
 public:
     struct Reading {
@@ -26,10 +27,9 @@ public:
         float fine;  // the rescorer's share of the cost, before scaling
     };
 
-    SwipeReader(const Model& model, const SwipeModel& swipes) : model_(model), swipes_(swipes) {}
-
     // At most `limit` readings of the touches (in key widths), the likeliest first.
-    View<Reading> read(View<Touch> touches, const Vocabulary& vocabulary, float beam, size_t limit);
+    View<Reading> read(View<Touch> touches, const Vocabulary& vocabulary, const SwipeModel& swipes,
+                       float beam, size_t limit);
     const Trace& trace() const { return trace_; }
 
 private:
@@ -80,8 +80,7 @@ private:
     void tighten(uint32_t site, float score);
     void rescore(size_t limit);
 
-    const Model& model_;
-    const SwipeModel& swipes_;
+    const SwipeModel* swipes_ = nullptr;
     const Vocabulary* vocabulary_ = nullptr;
     float beam_ = 0;
     Trace trace_;

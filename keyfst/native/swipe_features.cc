@@ -41,8 +41,9 @@ Departure departure(const Trace& trace, const Visit& from, const Visit& to,
 }
 
 template <size_t Inputs, size_t Outputs>
-std::array<float, Outputs> apply(const std::array<std::array<float, Outputs>, Inputs + 1>& weights,
-                                 const std::array<float, Inputs>& values, float floor) {
+[[gnu::always_inline]] inline std::array<float, Outputs> apply(
+    const std::array<std::array<float, Outputs>, Inputs + 1>& weights,
+    const std::array<float, Inputs>& values, float floor) {
     std::array<float, Outputs> sums = weights[Inputs];
     for (size_t in = 0; in < Inputs; ++in)
 #pragma GCC unroll 1  // so that this loop, not the outer one, is vectorised
@@ -145,7 +146,7 @@ View<FineVector> FineFeatures::of(const Trace& trace, View<Visit> visits) {
     return rows_;
 }
 
-float Rescorer::cost(View<FineVector> letters) const {
+KEYFST_VECTORISED float Rescorer::cost(View<FineVector> letters) const {
     float total = 0;
     for (const FineVector& letter : letters)
         total += apply(output, apply(hidden, apply(input, letter, 0), 0), -kImpossible)[0];

@@ -21,7 +21,7 @@ inline float quick_log(float x) {
 
 }  // namespace
 
-float TapModel::key_costs(Point at, float* __restrict costs) const {
+KEYFST_VECTORISED float TapModel::key_costs(Point at, float* __restrict costs) const {
     const size_t keys = key_count();
     const float power = degrees_of_freedom / 2 + 1, shrink = 1 / degrees_of_freedom;
     for (size_t key = 0; key < keys; ++key) {

@@ -97,7 +97,7 @@ private:
     void take_back(size_t size);
     void widen_if_hard();
     void search_word_again(bool wide);
-    void swipe(View<SwipeReader::Reading> readings);
+    void swipe(View<SwipeReader::Reading> readings, const Trace& trace);
     bool apply_control(Role role);
     void press(Cursor next, const Press& press, View<SwipeReader::Reading> rival_swipes);
     void advance(Cursor& next, const Character& character, float cost);
@@ -119,7 +119,6 @@ private:
     const Keyboard& keyboard_;
     Options options_;
     Search search_;
-    SwipeReader swipe_reader_;
     std::vector<Cursor> cursors_;
     bool shift_ = false, caps_lock_ = false;
     uint32_t space_key_ = kNone;

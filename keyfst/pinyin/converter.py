@@ -1,5 +1,6 @@
 """From pinyin to Chinese."""
 
+import math
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from importlib.util import find_spec
@@ -20,8 +21,10 @@ if TYPE_CHECKING:
     from keyfst.decoder.dictionary import UserDictionary
     from keyfst.pinyin.stream import PinyinStream
 
-DEFAULT_BEAM, DEFAULT_CANDIDATES = 10.0, 10
-TOKENS, JUNCTIONS = 300, 12
+DEFAULT_BEAM, DEFAULT_CANDIDATES = 8.5, 10
+# Added to the beam: for typed input, with its slips; for the GPT, by whether it is abbreviated.
+TYPED_BEAM, RESCORED_BEAM = 2.5, (5.0, 1.5)
+TOKENS, JUNCTIONS = 150, 8
 LEADING_SYLLABLES = 4
 RESCORED_JUNCTIONS = 36
 BUNDLED_GPT = "zh-gpt"
@@ -162,7 +165,7 @@ class Converter:
                 raise InputError("the paper's method takes cases, with one syllable in each token")
             candidates = self._rescorer.convert_alone(graph, context, check_nbest(nbest))
         else:
-            searched = self._search(graph, context, max(check_nbest(nbest), RESCORED_JUNCTIONS))
+            searched = self._search(graph, context, nbest, rescored=True)
             first_best = graph.candidate(searched.candidates(1)[0]).text
             candidates = self._rescorer.rescore(
                 Lattice.from_native(searched.lattice()),
@@ -172,24 +175,27 @@ class Converter:
                 nbest,
                 self.words.text,
             )
-        allowed = [
-            candidate for candidate in candidates if not self.words.is_blocked(candidate.text)
-        ]
-        candidates = allowed or [Candidate("".join(graph.copies).strip(), 0, 0, [], [])]
+        if self.words.blocked:
+            allowed = [
+                candidate for candidate in candidates if not self.words.is_blocked(candidate.text)
+            ]
+            candidates = allowed or [Candidate("".join(graph.copies).strip(), 0, 0, [], [])]
         return Result(candidates, None, self.models)
 
-    def _search(self, graph: Graph, context: str, nbest: int) -> _native.SearchedGraph:
-        check_nbest(nbest)
-        widening = (min(self._beam, 1e3) / DEFAULT_BEAM) ** 2
-        beam = _native.Beam(
-            self._beam, 1 + int(TOKENS * widening), max(int(JUNCTIONS * widening), nbest)
-        )
+    def _search(
+        self, graph: Graph, context: str, nbest: int, rescored: bool = False
+    ) -> _native.SearchedGraph:
+        width = self._beam + max(math.log(check_nbest(nbest) / DEFAULT_CANDIDATES), 0)
+        if rescored:
+            width += RESCORED_BEAM[graph.abbreviated]
+        elif not graph.syllables:
+            width += TYPED_BEAM
+        widening = (min(width, 1e3) / DEFAULT_BEAM) ** 2
+        junctions = max(int(JUNCTIONS * widening), nbest, RESCORED_JUNCTIONS * rescored)
+        beam = _native.Beam(width, 1 + int(TOKENS * widening), junctions)
+        state = history(self.model, context)
         return _native.SearchedGraph(
-            self.words.vocabulary(),
-            beam,
-            history(self.model, context),
-            graph.edges,
-            len(graph.copies),
+            self.words.vocabulary(), beam, state, graph.edges, len(graph.copies)
         )
 
     def _first_pass(self, graph: Graph, context: str, nbest: int) -> list[Candidate]:

@@ -39,7 +39,7 @@ class Graph:
     def candidate(self, path: Path) -> Candidate:
         pieces, spatial, language = path
         texts = [piece[0] for piece in pieces]
-        if "" in texts:
+        if not all(texts):
             for at, (_, kind, _, _, first, last) in enumerate(pieces):
                 if kind == Kind.VERBATIM:
                     copied = "".join(self.copies[first:last])

@@ -83,6 +83,7 @@ def test_threads_give_the_same_output(run):
         ('{"strokes": [[[310, 95, 0]]]}', "pixels"),
         ('{"strokes": [[0.1, 0.4, 0]]}', "Expected `array`"),
         ('{"strokes": [[[0.1, 0.4, 9], [0.2, 0.4, 3]]]}', "backwards"),
+        ('{"strokes": [[[0.1, 0.4, 9]], [[0.2, 0.4, 3]]]}', "backwards"),
         ('{"strokes": [], "layout": "nowhere"}', "unknown layout"),
         ('{"strokes": [], "x": ' + "[" * 100_000, "each line is"),
         ('{"strokes": ["' + "a" * 200_000 + '"]}', "over 100,000"),

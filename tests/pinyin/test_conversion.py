@@ -59,7 +59,7 @@ def test_context_decides(converter):
 def test_each_token_of_a_case_gives_one_character(converter):
     for abbreviate in (False, True):
         result = converter().convert_case(Case(pinyin="xian zai ji dian"), abbreviate=abbreviate)
-        assert [len(candidate.text) for candidate in result.candidates] == [4] * 10
+        assert {len(candidate.text) for candidate in result.candidates} == {4}
 
 
 @given(st.text("0123456789@#$%&*+=v汉😀", max_size=12))

@@ -73,6 +73,29 @@ struct Strokes {
             event.last = touches.size();
         }
     }
+
+    // Feeds the events from `next` on, but stops in time to notice Ctrl-C. Returns the next one.
+    size_t feed(Typing& typing, size_t next) const {
+        for (size_t work = 0; next < events.size() && work < 4096; ++next) {
+            const Event& event = events[next];
+            for (const Character& character : event.text) typing.enter(character);
+            if (event.last > event.first)
+                typing.touch(View(touches).slice(event.first, event.last));
+            work += event.last - event.first > 1 ? 128 : 1;
+        }
+        return next;
+    }
+
+    // Times may also be absent, or start from 0 in each stroke.
+    void check_order() const {
+        double latest = -kImpossible;
+        for (const Event& event : events) {
+            if (event.last == event.first || touches[event.first].time == 0) continue;
+            require_usable(touches[event.first].time >= latest,
+                           "time runs backwards between strokes; sort them by time");
+            latest = touches[event.first].time;
+        }
+    }
 };
 
 // Python may hand one object to two threads.
@@ -105,11 +128,12 @@ nb::list describe_swipe(const Model& model, const Keyboard& keyboard, nb::handle
     append_touches(stroke, touches);
     for (Touch& touch : touches)
         touch.at = {touch.at.x * keyboard.to_key_widths.x, touch.at.y * keyboard.to_key_widths.y};
-    SwipeReader reader(model, keyboard.swipes);
+    SwipeReader reader;
     const Vocabulary vocabulary(model);
     FineFeatures fine;
     nb::list described;
-    for (const SwipeReader::Reading& reading : reader.read(touches, vocabulary, beam, limit)) {
+    for (const SwipeReader::Reading& reading :
+         reader.read(touches, vocabulary, keyboard.swipes, beam, limit)) {
         std::vector<uint32_t> units, tokens;
         float lexical = 0;
         for (const Lexicon::Exit& exit : reading.units) {
@@ -172,7 +196,9 @@ nb::tuple to_python(const Lattice& lattice, uint32_t end) {
 }
 
 void bind_typing(nb::module_& module) {
-    module.def("check_strokes", [](nb::handle strokes) { Strokes(strokes, {}); }, "strokes"_a);
+    module.def(
+        "check_strokes", [](nb::handle strokes) { Strokes(strokes, {}).check_order(); },
+        "strokes"_a);
     module.def("describe_swipe", &describe_swipe, "model"_a, "keyboard"_a, "stroke"_a, "beam"_a,
                "limit"_a);
 
@@ -206,13 +232,11 @@ void bind_typing(nb::module_& module) {
             "feed",
             [](SharedTyping& self, nb::handle strokes, nb::callable spell) {
                 const Strokes input(strokes, spell);
-                self.with_lock_released([&](Typing& typing) {
-                    for (const Strokes::Event& event : input.events) {
-                        for (const Character& character : event.text) typing.enter(character);
-                        if (event.last > event.first)
-                            typing.touch(View(input.touches).slice(event.first, event.last));
-                    }
-                });
+                for (size_t next = 0; next < input.events.size();) {
+                    if (next > 0 && PyErr_CheckSignals() != 0) throw nb::python_error();
+                    self.with_lock_released(
+                        [&](Typing& typing) { next = input.feed(typing, next); });
+                }
             },
             "strokes"_a.none(), "spell"_a)
         .def(

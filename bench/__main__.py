@@ -13,7 +13,7 @@ BENCHMARKS = {
         *(speed.taps, speed.swipes, speed.pinyin, speed.gpt, speed.building),
         *(accuracy.accuracy, accuracy.splitting, accuracy.experiment),
         *(accuracy.pinyin_taps, accuracy.pinyin_paper),
-        *(live.suggestions, live.latency, interfaces.commands, interfaces.calls),
+        *(live.suggestions, live.confidence, live.latency, interfaces.commands, interfaces.calls),
     )
 }
 

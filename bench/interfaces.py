@@ -26,7 +26,7 @@ def commands(places):
         if s != "-"
     ]
     out, seconds = places.work / "out", {}
-    for size, lines in (("tiny", 1), ("large", 10 * len(log))):
+    for lines in (1, 10 * len(log)):
         taps, words = (
             places.write(name, (source * 10)[:lines])
             for name, source in (("taps.jsonl", log), ("text.txt", text))

@@ -23,6 +23,8 @@ def suggestions(places):
         rows.append((language, *(f"{value:.2f}" for value in tally.summary().values())))
     show("Suggestions on dev.txt", ("language", "keystroke savings, %", "words changed, %"), rows)
 
+
+def confidence(places):
     decoder, outcomes = keyfst.Decoder("en", "hws-qwerty"), []
     for utterance in keyfst.read_log(places.log("hws-enron")):
         stream = decoder.stream()
@@ -30,13 +32,13 @@ def suggestions(places):
             stream.feed(stroke)
             if len(stroke) > 1 and (found := stream.candidates()):
                 outcomes.append((found[0].confidence, plain_words(found[0].text) == [word]))
-    confidence, right = np.array(outcomes).T
+    stated, right = np.array(outcomes).T
     bins = [
-        (confidence > low) & (confidence <= high)
+        (stated > low) & (stated <= high)
         for low, high in ((0, 0.5), (0.5, 0.7), (0.7, 0.9), (0.9, 0.99), (0.99, 1))
     ]
     rows = [
-        (int(b.sum()), f"{100 * confidence[b].mean():.1f}", f"{100 * right[b].mean():.1f}")
+        (int(b.sum()), f"{100 * stated[b].mean():.1f}", f"{100 * right[b].mean():.1f}")
         for b in bins
     ]
     show("Confidence on real swipes", ("words", "mean confidence, %", "right, %"), rows)
@@ -89,6 +91,5 @@ def latency(places):
     for stream, tapped, swiped in zip(streams, taps, swipes * 2, strict=False):
         for stroke in [*tapped.strokes, *swiped.strokes]:
             stream.feed(stroke)
-    print(
-        f"\nEach further stream, holding two sentences: {(resident_kilobytes() - before) / 1000:.0f} kB"
-    )
+    each = (resident_kilobytes() - before) / len(streams)
+    print(f"\nEach further stream, holding two sentences: {each:.0f} kB")

@@ -159,7 +159,9 @@ class Decoder:
 
     def _keyboard(self, layout: Layout) -> Keyboard:
         # The heuristic can only rejoin a swipe that may be read as two words.
-        word_break = self.parameters.taps.omitted_space.cost if self._rejoin else math.inf
+        # That is rarer than a missed space bar, and the boost must not make it cheap.
+        price = 1.5 * self.parameters.taps.omitted_space.cost + self.parameters.words.rejoin_boost
+        word_break = price if self._rejoin else math.inf
         return Keyboard(self.model, layout, self.parameters, word_break)
 
     def new_typing(self, keyboard: Keyboard, literal_only: bool = False) -> _native.Typing:

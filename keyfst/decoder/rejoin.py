@@ -19,8 +19,8 @@ def rejoined(paths: Iterable[Path], boost: float, capital_nouns: bool) -> Path |
         if len(words) > 2:
             return None
         left, right = words[0][0], words[1][0]
-        if not words[0][3] and words[0][5] - words[0][4] > len(left):
-            continue  # A tap stands for the space: the user entered this separator.
+        if _user_separated(*words):
+            continue
         first_pair = first_pair or (left.lower(), right.lower())
         if first_pair != (left.lower(), right.lower()):
             return None
@@ -35,6 +35,14 @@ def rejoined(paths: Iterable[Path], boost: float, capital_nouns: bool) -> Path |
         if not capital_nouns:  # German looks on, through the pair's other casings.
             return None
     return None
+
+
+def _user_separated(left: Piece, right: Piece) -> bool:
+    """Whether a tap stands for the space between two words, or a swipe's edge implies it."""
+    text, _, _, swiped, first, last = left
+    if swiped or right[3]:
+        return last < right[5]
+    return last - first > len(text)
 
 
 def feed_and_rejoin(

@@ -9,8 +9,8 @@ import msgspec
 from keyfst.decoder.results import Candidate
 
 Source = Literal["correction", "literal", "completion", "prediction"]
-# Costs are divided by this before they become probabilities: the models are a little overconfident.
-TEMPERATURE = 1.2
+# Costs are divided by this before they become probabilities: the models are overconfident.
+TEMPERATURE = 1.7
 
 
 class Suggestion(msgspec.Struct):

@@ -16,7 +16,7 @@ KINDS = {
     "search": f"the right text is not among the best {DEPTH} candidates",
     "spatial": "the touches fit the wrong text better",
     "language": "the touches fit the right text better, but the language model overruled them",
-    "case": "the right word in the wrong case; `wer` does not count these",
+    "case": "the right word in the wrong case; WER does not count these",
 }
 
 

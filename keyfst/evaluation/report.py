@@ -36,7 +36,7 @@ class Report:
         self._decoder = decoder
         self._users: defaultdict[str, Tally] = defaultdict(Tally)
         self._kinds: Counter[str] = Counter()
-        self._count = self._reachable = 0
+        self._count = self._reachable = self._aligned = 0
         self._worst: list[tuple[int, int, Diagnosis]] = []
         self._misses: defaultdict[Layout, defaultdict[int, list[Array]]] = defaultdict(
             lambda: defaultdict(list)
@@ -52,9 +52,10 @@ class Report:
             keep = heapq.heappush if len(self._worst) < LISTED else heapq.heappushpop
             keep(self._worst, (diagnosis.word_errors, -self._count, diagnosis))
         layout = self._decoder.keyboard_for(utterance).layout
-        if self._count <= ALIGNED_UTTERANCES and (
+        if self._aligned < ALIGNED_UTTERANCES and (
             taps := align_taps(utterance, layout, self._decoder.model.language)
         ):
+            self._aligned += 1
             by_key = self._misses[layout]
             for key, miss in zip(
                 taps.meant[taps.meant != EXTRA].tolist(), taps.misses(), strict=True

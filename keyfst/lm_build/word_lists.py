@@ -11,8 +11,10 @@ import numpy as np
 from keyfst import files
 from keyfst.errors import InputError
 
-_SEPARATOR = re.compile(r"\s*[\t;,]\s*|\s+")
-_CURE = "write a word on each line, alone or followed by a tab and its count"
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[.,'\s]\d{3})+")
+_HEADING = re.compile(r"(?!nan$|inf)[^\W\d][\w ]+", re.IGNORECASE)
+MAX_HEADINGS = 2
+_CURE = "write a word on each line, alone or followed by a tab and a plain count"
 # Kneser-Ney's unigrams count contexts, which grow more slowly than occurrences.
 FLATTENING = 0.8
 
@@ -23,25 +25,38 @@ def read_word_list(path: files.StrPath) -> dict[str, float]:
     headings: list[int] = []
     counted = False
     for number, line in files.read_lines(path):
-        fields = [field.strip('"') for field in _SEPARATOR.split(line.strip(" \t;,"))]
-        if not fields[0] or fields[0].startswith("#"):
+        line = line.strip(" \t;,")
+        if not line or line.startswith("#"):
             continue
-        try:
-            word, count = (fields[0], 1.0) if len(fields) == 1 else (fields[0], float(fields[1]))
-            if len(fields) > 2 or not 0 <= count < math.inf:
-                raise ValueError(line)
-        except ValueError:
-            if counted or len(counts) > 1 or len(headings) > 1 or re.search(r"\s-?\d\S*$", line):
-                raise InputError(f"cannot read {line[:60]!r}; {_CURE}", path, number) from None
+        separator = next((mark for mark in "\t;," if mark in line), " ")
+        entry, _, figure = (field.strip(' "') for field in line.partition(separator))
+        if (
+            not counted
+            and len(counts) < 2
+            and len(headings) < MAX_HEADINGS
+            and _HEADING.fullmatch(figure)
+        ):
             headings.append(number)
             continue
-        counted |= len(fields) == 2
-        word = word.replace("’", "'")
-        if count > 0:
+        count = _count(figure)
+        if not 0 <= count < math.inf:
+            raise InputError(f"cannot read {line[:60]!r}; {_CURE}", path, number)
+        counted |= bool(figure)
+        for word in entry.replace("’", "'").split() if count else ():
             counts[word] = counts.get(word, 0) + count
     if not counts:
         raise InputError(f"no words found; {_CURE}", path, headings[0] if headings else None)
     return counts
+
+
+def _count(figure: str) -> float:
+    """NaN if it is no number, or if, like 1.200, it could be two."""
+    if _THOUSANDS.fullmatch(figure):
+        return math.nan
+    try:
+        return float(figure or 1)
+    except ValueError:
+        return math.nan
 
 
 def mix(lists: Iterable[Mapping[str, float]]) -> tuple[dict[str, float], dict[str, float]]:

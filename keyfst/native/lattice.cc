@@ -71,6 +71,7 @@ std::vector<Lattice::Path> Lattice::best_paths(uint32_t end, size_t limit, uint3
         }
     };
     std::vector<Suffix> suffixes{{kNone, kNone, 1}};
+    suffixes.reserve(256);
     std::priority_queue<Offer> offers;
     const auto offer_arcs_into = [&](uint32_t junction, float excess) {
         for (uint32_t id = junctions[junction].last_arc; id != kNone; id = arcs[id].previous_arc) {
@@ -98,6 +99,7 @@ std::vector<Lattice::Path> Lattice::best_paths(uint32_t end, size_t limit, uint3
             continue;
         }
         Path& path = paths.emplace_back();
+        path.reserve(32);
         for (uint32_t at = suffix; at != 0; at = suffixes[at].rest)
             path.push_back(suffixes[at].arc);
     }

@@ -5,6 +5,19 @@
 
 namespace keyfst {
 
+// A node with a rival is a detour, whose readings have yet to pay for the input that follows.
+constexpr float kRivalShare = 0.9f;
+
+Search::Search(const Model& model, Beam beam) : model_(model), beam_(beam) {
+    // Enough for a short input, which would otherwise spend much of its time growing these.
+    tokens_.reserve(512);
+    fresh_.reserve(128);
+    lattice_.arcs.reserve(512);
+    lattice_.junctions.reserve(256);
+    members_.reserve(128);
+    arrivals_.reserve(64);
+}
+
 Search::Node Search::start(LmState history, const Vocabulary& vocabulary) {
     require(&vocabulary.model() == &model_ && history < model_.language.state_count(),
             "the vocabulary or the history belongs to another model");
@@ -32,7 +45,7 @@ void Search::truncate(Node last) {
 
 void Search::open(uint32_t position, Node rival) {
     position_ = position;
-    cutoff_ = rival == kNone ? kImpossible : nodes_[rival].best + beam_.width;
+    cutoff_ = rival == kNone ? kImpossible : nodes_[rival].best + kRivalShare * beam_.width;
     fresh_.clear();
     arrivals_.clear();
     token_index_.clear();

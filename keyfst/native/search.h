@@ -29,7 +29,7 @@ public:
     // In place of a language-model token: leave the history alone, or end the sentence.
     static constexpr uint32_t kTransparent = kNone, kRestart = kNone - 1;
 
-    Search(const Model& model, Beam beam) : model_(model), beam_(beam) {}
+    Search(const Model& model, Beam beam);
 
     void set_beam(Beam beam) { beam_ = beam; }
     // The vocabulary must be of this search's model, and last until the next start.

@@ -35,7 +35,7 @@ def history(model: Model, context: str) -> int:
     while rest and len(tokens) < WORDS and rest[-1] not in "。！？!?":
         token = None
         for size in range(min(LONGEST_WORD, len(rest)), 1, -1):
-            if token := model.token(Unit(rest[-size:])):
+            if is_han(rest[-size:]) and (token := model.token(Unit(rest[-size:]))):
                 break
         if not token:
             latin = _LATIN_OR_NUMBER.search(rest)

@@ -199,3 +199,9 @@ def test_rejoining_mends_a_whole_word_model(build, german_text):
             keyfst.Decoder(model, rejoin=rejoin).correct("der winterdampf ist warm").text
             == expected
         )
+
+
+def test_rejoining_leaves_the_users_own_separators(bundled):
+    decoder = keyfst.Decoder(bundled("da").model, rejoin=True)
+    strokes = [swipe(decoder, "bor"), *decoder.keyboard.strokes("i"), swipe(decoder, "byen")]
+    assert decoder.decode(strokes, "jeg").text == "bor i byen"

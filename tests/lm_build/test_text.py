@@ -38,7 +38,9 @@ def test_word_lists_as_people_save_them(tmp_path, text):
     assert read_word_list(tmp_path / "list") == {"Käse": 5, "Brot": 2}
 
 
-@pytest.mark.parametrize("line", ["Brot\tmany", "Brot\t-1", "Brot\tnan", "Brot\t1\t2"])
+@pytest.mark.parametrize(
+    "line", ["Brot\tmany", "Brot\t-1", "Brot\t1.200", "Brot\tnan", "Brot\t1\t2"]
+)
 def test_a_malformed_word_list_names_the_line(tmp_path, line):
     (tmp_path / "list").write_text(f"Käse\t5\n{line}\n", "utf-8")
     with pytest.raises(InputError, match=r"line 2.*a word on each line"):

@@ -34,7 +34,7 @@ PAPER_PLAN = Plan(
     memory=128,
     context_size=128,
 )
-LATTICE_BEAM = 14.0
+LATTICE_BEAM = 12.0
 # Tokens that the GPT may read for one input. A short input gets more for each character.
 BUDGET = 70
 

@@ -1,0 +1,58 @@
+"""Redraws the docs' FSTs and speed curves: python recipes/pictures.py BENCH_WORK_FOLDER
+
+Needs Graphviz, and a run of the `taps` and `swipes` benchmarks. tests/web/test_page.py takes the
+keyboard's screenshot.
+"""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from matplotlib.figure import Figure
+
+from keyfst.lexicon import fsts
+from keyfst.lexicon.spelling import Spelling
+from keyfst.lexicon.units import Unit
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def draw_fsts() -> None:
+    units = [Unit.parse(name) for name in ("ice", "ice|1", "1|cap", "un|2", "2|cut")]
+    letters = "aceinptu"
+    spellings = [Spelling(unit.text, number, 0) for number, unit in enumerate(units)]
+    subwords, words = (
+        fsts.subword_lexicon(spellings, letters, len(units)),
+        fsts.word_acceptor(units),
+    )
+    keys, names = fsts.symbol_table(letters), fsts.symbol_table(map(str, units))
+    for name, fst in {"Ls": subwords, "W": words, "Lw": fsts.word_lexicon(subwords, words)}.items():
+        with NamedTemporaryFile() as dot:
+            fst.draw(
+                dot.name,
+                names if fst is words else keys,
+                names,
+                acceptor=fst is words,
+                portrait=True,
+            )
+            source = Path(dot.name).read_text().replace("<eps>", "ε").encode()
+        subprocess.run(["dot", "-Tsvg", "-o", DOCS / f"{name}.svg"], input=source, check=True)
+
+
+def draw_curves(work: Path) -> None:
+    figure = Figure(figsize=(10, 3.8), layout="constrained")
+    for axes, unit in zip(figure.subplots(1, 2), ("tap", "swipe"), strict=True):
+        results = json.loads((work / f"curves-{unit}.json").read_text())
+        for name, points in results["curves"].items():
+            axes.plot(*zip(*points, strict=True), "o-", label=name)
+        axes.set(title=results["title"], xlabel=results["x"], ylabel=results["y"], xscale="log")
+        axes.set_ylim(bottom=0)
+        axes.legend(frameon=False, fontsize=9)
+    figure.savefig(DOCS / "speed.png", dpi=100)
+
+
+if __name__ == "__main__":
+    draw_fsts()
+    draw_curves(Path(sys.argv[1]))

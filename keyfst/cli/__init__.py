@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -17,6 +18,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="replace")
+        # A polite kill unwinds as Ctrl-C does, and so removes temporary files.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         gc.set_threshold(100_000)  # Parsing makes many small objects, and no cycles.
         # Idle BLAS threads only slow the start.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -23,6 +23,8 @@ def build(options: Namespace) -> None:
         raise InputError("give either a corpus, with any word lists, or --arpa alone")
     show_stages()
     language, renormalize = Language.load(options.lang), not options.no_renormalize
+    if not language.spaced:
+        raise InputError("build Chinese models with `keyfst pinyin build`")
     settings = Settings(
         options.max_units,
         options.max_ngrams,

@@ -5,18 +5,23 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from keyfst import _native
 from keyfst.decoder.context import REACH, history
 from keyfst.decoder.decoder import Decoder, check_nbest
 from keyfst.decoder.dictionary import UserDictionary
 from keyfst.decoder.results import Candidate, Path, Result
-from keyfst.decoder.suggestions import Suggestion, distinct, with_confidence
+from keyfst.decoder.suggestions import Source, Suggestion, distinct, with_confidence
 from keyfst.decoder.writing import NO_SPACE_AFTER, NO_SPACE_BEFORE
 from keyfst.errors import InputError
 from keyfst.language import upper
 from keyfst.logs import Stroke
 
-RIVALS, UNDO_STEPS, MAX_PENDING = 8, 20, 100_000
+UNDO_STEPS, MAX_PENDING = 20, 100_000
+RIVALS, SPARES = 8, 3  # Readings behind a confidence; extra paths, since some are written alike.
+RECENT_STROKES = 8  # Enough to tell whether a sentence has just ended.
+PAIR_CONFIDENCE = 0.5  # Nominal: the dictionary's pairs have no model.
 # `accept` corrects a word only if it is this sure of the correction.
 MIN_CONFIDENCE = 0.5
 
@@ -27,7 +32,7 @@ class _Step:
 
     committed: int
     pending: list[Stroke]
-    corrected: Suggestion | None  # The literal, if the step replaced it unasked.
+    corrected: str  # The word as typed, if the step replaced it unasked.
 
 
 class Stream:
@@ -106,78 +111,46 @@ class Stream:
     def candidates(self, limit: int = 3) -> list[Suggestion]:
         """Suggestions for the last word, its best reading first; after a space, for the next."""
         self._follow_dictionary()
-        typing, since = self._typing, self._typing.word_start
-        depth, literal = check_nbest(limit) + 3, self.literal
-        readings = self._readings(max(depth, RIVALS)) if literal else []
-        if literal and typing.between_words:  # A swipe is complete as it is.
-            return distinct(readings, limit)
-        source = "completion" if literal else "prediction"
-        completions = self._suggestions(typing.completions(depth, since), since, source)
-        personal = [
-            Suggestion(word, source, 0.5, since)  # type: ignore[arg-type]
-            for word in (
-                self._words.dictionary.followers(self._previous_word())
-                if self._words.dictionary
-                else ()
-            )
-            if word.lower().startswith(literal.lower()) and not self._words.is_blocked(word)
-        ]
-        as_typed = (
-            [Suggestion(literal, "literal", 0, since)]
-            if literal and readings[0].text.lower() != literal.lower()
-            else []
+        depth, since = check_nbest(limit) + SPARES, self._typing.word_start
+        if not self.literal:
+            predictions = self._suggestions(self._typing.completions(depth, since), "prediction")
+            return distinct([*self._followers("prediction"), *predictions], limit)
+        best, *rivals = self._readings(max(depth, RIVALS))
+        if self._typing.between_words:  # A swipe is complete as it is.
+            return distinct([best, *rivals], limit)
+        completions = self._suggestions(self._typing.completions(depth, since), "completion")
+        with_ss = replace(best, text=best.text.replace("ẞ", "SS"))
+        ranked = distinct(
+            [best, with_ss, *self._followers("completion"), *completions, *rivals], limit
         )
-        ranked = distinct([*readings[:1], *personal[:2], *completions, *readings[1:]], limit)
-        ranked += [
-            Suggestion(s.text.replace("ẞ", "SS"), s.source, s.confidence, s.start)
-            for s in ranked[:1]
-            if "ẞ" in s.text
-        ]
-        if (
-            limit > 1
-            and as_typed
-            and all(s.text.lower() != literal.lower() for s in ranked[:limit])
-        ):
-            return [*ranked[: limit - 1], *as_typed]
-        return (
-            distinct([ranked[0], ranked[-1], *ranked], limit)
-            if ranked and "ẞ" in ranked[0].text
-            else ranked
-        )
+        if limit > 1 and not any(map(self._is_literal, ranked)):
+            ranked[limit - 1 :] = [self._as_typed()]
+        return ranked
 
     def choose(self, suggestion: Suggestion) -> None:
         """Commit the pending text with `suggestion` as its last word, and a space."""
-        self._fix(self._with_last_word(suggestion) + " ", None)
+        self._fix(self._with_last_word(suggestion) + " ")
 
     def accept(self) -> None:
         """A space bar: commit the last word's best reading if it is likely, or else as typed."""
         if not self.literal:
-            self._fix(self.result().text + " ", None)
+            self._fix(self.result().text + " ")
             return
-        best, as_typed = (
-            self._readings(RIVALS)[0],
-            Suggestion(self.literal, "literal", 0, self._typing.word_start),
-        )
-        corrects = not self._typing.between_words and best.text.lower() != as_typed.text.lower()
+        best = self._readings(RIVALS)[0]
+        corrects = not self._typing.between_words and not self._is_literal(best)
         if corrects and best.confidence < MIN_CONFIDENCE:
-            self.choose(as_typed)
+            self.choose(self._as_typed())
         else:
-            self._fix(self._with_last_word(best) + " ", as_typed if corrects else None)
+            self._fix(self._with_last_word(best) + " ", corrects)
 
     def commit(self) -> str:
         """Make the best reading of the pending strokes final, and return all the text."""
-        text, literal = self.result().text, self.literal
-        corrects = (
-            literal
-            and not self._typing.between_words
-            and not text.lower().endswith(literal.lower())
+        text, size = self.result().text, len(self._typing)
+        corrects = not self._typing.between_words and not text.lower().endswith(
+            self.literal.lower()
         )
-        ends_with_space = (
-            self._typing.typed(max(len(self._typing) - 1, 0), len(self._typing)) == " "
-        )
-        self._fix(
-            text + " " * ends_with_space, Suggestion(literal, "literal", 0, 0) if corrects else None
-        )
+        ends_with_space = size > 0 and self._typing.typed(size - 1, size) == " "
+        self._fix(text + " " * ends_with_space, corrects)
         return self.committed.rstrip()
 
     def undo(self) -> None:
@@ -188,7 +161,7 @@ class Stream:
         if step.corrected:
             if self._words.dictionary is None:
                 self._words = self._words.with_dictionary(UserDictionary())
-            self._words.teach(step.corrected.text)
+            self._words.teach(step.corrected)
         del self._committed[step.committed :]
         self._restart(step.pending)
 
@@ -223,24 +196,34 @@ class Stream:
         if self._words.vocabulary() is not self._vocabulary:
             self._restart(self._pending)
 
-    def _readings(self, limit: int) -> list[Suggestion]:
-        since = self._typing.word_start
-        found = self._suggestions(
-            self._typing.candidates(limit, since, ends_sentence=False), since, "correction"
-        )
-        for suggestion in found:
-            if suggestion.text.lower() == self.literal.lower():
-                suggestion.source = "literal"
-        return found or [Suggestion(self.literal, "literal", 1, since)]
+    def _as_typed(self) -> Suggestion:
+        return Suggestion(self.literal, "literal", 0, self._typing.word_start)
 
-    def _suggestions(self, paths: list[Path], since: int, source: str) -> list[Suggestion]:
-        typing, writer = self._typing, self._decoder.writer
+    def _is_literal(self, suggestion: Suggestion) -> bool:
+        return suggestion.text.lower() == self.literal.lower()
+
+    def _readings(self, limit: int) -> list[Suggestion]:
+        paths = self._typing.candidates(limit, self._typing.word_start, ends_sentence=False)
+        found = self._suggestions(paths, "correction") or [self._as_typed()]
+        return [replace(s, source="literal") if self._is_literal(s) else s for s in found]
+
+    def _followers(self, source: Source) -> list[Suggestion]:
+        """The user's own word pairs that fit what has been typed."""
+        if self._words.dictionary is None:
+            return []
+        return [
+            Suggestion(word, source, PAIR_CONFIDENCE, self._typing.word_start)
+            for word in self._words.dictionary.followers(self._previous_word())
+            if word.lower().startswith(self.literal.lower()) and not self._words.is_blocked(word)
+        ][:2]
+
+    def _suggestions(self, paths: list[Path], source: Source) -> list[Suggestion]:
+        typing, writer, since = self._typing, self._decoder.writer, self._typing.word_start
         typed = typing.typed if typing.has_capitals else None
-        opens = (
-            history(self._decoder.model, typing.typed(max(since - 8, 0), since))[1]
-            if since
-            else self._sentence_start
-        )
+        recent = typing.typed(max(since - RECENT_STROKES, 0), since)
+        opens = history(
+            self._decoder.model, self._before + recent if since <= RECENT_STROKES else recent
+        )[1]
         candidates: list[Candidate] = [
             writer.candidate(self._words.unblocked(path, typing.typed), opens, typed)
             for path in paths
@@ -253,7 +236,7 @@ class Stream:
                     if self._caps_lock
                     else self._decoder.model.language.capitalise(candidate.text)
                 )
-        return with_confidence(candidates, source, since)  # type: ignore[arg-type]
+        return with_confidence(candidates, source, since)
 
     def _previous_word(self) -> str:
         since = self._typing.word_start
@@ -268,8 +251,17 @@ class Stream:
         return ["", *text.split()][-1]
 
     def _with_last_word(self, suggestion: Suggestion) -> str:
-        before = self.result().candidates[0].text_before(suggestion.start)
-        return f"{before} {suggestion.text}".lstrip()
+        best = self.result().candidates[0]
+        # A word of the best reading may reach into the suggestion: its start stays as typed.
+        whole = max(
+            (word.span[1] for word in best.words if word.span[1] <= suggestion.start), default=0
+        )
+        parts = (
+            best.text_before(whole),
+            self._typing.typed(whole, suggestion.start),
+            suggestion.text,
+        )
+        return " ".join(" ".join(parts).split())
 
     def _addition(self, text: str) -> str:
         """`text` as it follows what is committed: a word needs a space, and a closing mark none."""
@@ -278,7 +270,9 @@ class Stream:
             return text
         return f" {text}"
 
-    def _fix(self, text: str, corrected: Suggestion | None) -> None:
-        self._steps.append(_Step(len(self._committed), self._pending, corrected))
+    def _fix(self, text: str, corrects: bool = False) -> None:
+        self._steps.append(
+            _Step(len(self._committed), self._pending, self.literal if corrects else "")
+        )
         self._committed += filter(None, [self._addition(text)])
         self._restart([])

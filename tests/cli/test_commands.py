@@ -1,7 +1,9 @@
 import json
 import os
+import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -104,6 +106,29 @@ def test_a_bad_line_is_named_and_the_output_left_alone(run, german, tmp_path, li
     skipping = run("decode", tmp_path / "log", "-m", german.path, "--skip-bad")
     assert [bool(text) for text in skipping.out.splitlines()] == [True, False, True]
     assert "skipped 1 bad line" in skipping.err
+
+
+@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM])
+def test_an_interruption_leaves_the_output_as_it_was(german, tmp_path, interruption):
+    (tmp_path / "out").write_text("precious")
+    command = [
+        sys.executable,
+        "-m",
+        "keyfst",
+        "decode",
+        "-",
+        "-m",
+        german.path,
+        "-o",
+        tmp_path / "out",
+    ]
+    allow = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # Background jobs ignore it.
+    with subprocess.Popen(command, stdin=subprocess.PIPE, preexec_fn=allow) as process:
+        process.stdin.write(GOOD.encode() * 10_000)  # More than a pipe holds, so it is under way.
+        process.stdin.flush()
+        process.send_signal(interruption)
+        assert process.wait() == 130
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
 
 
 def test_the_wrong_kind_of_file_is_named(run, german):

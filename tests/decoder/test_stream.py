@@ -130,6 +130,13 @@ def test_shift_and_caps_lock(bundled):
     assert play(decoder, "~und ~auch", stream).text == "MAẞ Und auch"
 
 
+def test_choosing_loses_no_word_that_the_best_reading_had_merged(bundled):
+    stream = play(bundled("en"), "tomo_rrow")
+    assert stream.text == "tomorrow"
+    stream.choose(next(s for s in stream.candidates() if s.source == "literal"))
+    assert stream.text == "tomo rrow "
+
+
 def test_a_bad_stroke_changes_nothing(bundled):
     stream = play(bundled("en"), "hel")
     with pytest.raises(keyfst.InputError):

@@ -75,6 +75,14 @@ void Typing::enter(const Character& character) {
     press(std::move(next), {character}, {});
 }
 
+// A careful typist's slips cost more, and must still fit within the beam.
+void Typing::use_cursors_beam() {
+    const float extra = care();
+    Beam beam = cursors_.back().wide || extra > 0 ? options_.wide : options_.narrow;
+    beam.width += 1.3f * extra;
+    search_.set_beam(beam);
+}
+
 void Typing::take_back(size_t size) {
     cursors_.resize(size + 1);
     search_.truncate(cursors_.back().node);

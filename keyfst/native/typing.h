@@ -91,9 +91,7 @@ private:
 
     void tap(Touch touch, float cost, View<SwipeReader::Reading> rival_swipes);
     std::vector<Candidate> conclude(Node last, size_t limit, uint32_t since, bool ends_sentence);
-    void use_cursors_beam() {
-        search_.set_beam(cursors_.back().wide || care() > 0 ? options_.wide : options_.narrow);
-    }
+    void use_cursors_beam();
     void take_back(size_t size);
     void widen_if_hard();
     void search_word_again(bool wide);

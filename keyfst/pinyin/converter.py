@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 DEFAULT_BEAM, DEFAULT_CANDIDATES = 8.5, 10
 # Added to the beam: for typed input, with its slips; for the GPT, by whether it is abbreviated.
-TYPED_BEAM, RESCORED_BEAM = 2.5, (3.5, 1.0)
+TYPED_BEAM, RESCORED_BEAM = 2.5, (3.5, 1.5)
 TOKENS, JUNCTIONS = 150, 8
 LEADING_SYLLABLES = 4
 RESCORED_JUNCTIONS = 36

@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from keyfst.lexicon import fsts
 from keyfst.lexicon.spelling import Spelling
@@ -49,6 +50,9 @@ def draw_curves(work: Path) -> None:
             axes.plot(*zip(*points, strict=True), "o-", label=name)
         axes.set(title=results["title"], xlabel=results["x"], ylabel=results["y"], xscale="log")
         axes.set_ylim(bottom=0)
+        axes.xaxis.set(
+            major_locator=LogLocator(subs=(1, 2, 5)), major_formatter="{x:g}", minor_formatter=""
+        )
         axes.legend(frameon=False, fontsize=9)
     figure.savefig(DOCS / "speed.png", dpi=100)
 

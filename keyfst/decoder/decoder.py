@@ -81,7 +81,7 @@ class Decoder:
         second: files.StrPath | Model | None = None,
         rejoin: bool = False,
     ) -> None:
-        self.model = model if isinstance(model, Model) else Model(model)
+        self.model = Model.of(model)
         if self.model.language.spaced != self.spaced:
             cure = "use keyfst.pinyin.TapDecoder for pinyin models, and keyfst.Decoder for others"
             raise InputError(f"the wrong kind of model; {cure}", self.model.path)
@@ -93,7 +93,7 @@ class Decoder:
         self.keyboard = self._keyboard(Layout.load(layout or self.model.language.layout))
         self._named_keyboards: dict[tuple[str, files.StrPath | None], Keyboard] = {}
         self.writer = Writer(self.model.language)
-        other = Model(second) if second is not None and not isinstance(second, Model) else second
+        other = None if second is None else Model.of(second)
         self.words = PersonalWords(self.model, dictionary, other)
         self._models = (self.model.name, *([other.name] if other else []))
         self._local = threading.local()

@@ -2,7 +2,6 @@
 
 import sqlite3
 import threading
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
@@ -11,6 +10,7 @@ from typing import Any, Self
 
 from keyfst import files
 from keyfst.errors import InputError
+from keyfst.language import composed
 from keyfst.lexicon.units import MAX_LETTERS
 
 APPLICATION_ID, FORMAT_VERSION = 0x4B465354, 1  # "KFST"
@@ -160,7 +160,7 @@ class UserDictionary:
 
 
 def _words(text: str) -> list[str]:
-    clean = unicodedata.normalize("NFC", text.encode(errors="replace").decode()).replace("’", "'")
+    clean = composed(text).replace("’", "'")
     words = [word for part in clean.split() if (word := part.strip(_EDGE_MARKS))]
     if any(len(word) > MAX_LETTERS for word in words):
         raise InputError(f"a personal word has at most {MAX_LETTERS} letters; shorten it")

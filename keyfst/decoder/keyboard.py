@@ -9,7 +9,7 @@ import numpy as np
 from keyfst import _native
 from keyfst._native import NONE, Role
 from keyfst.arrays import Array
-from keyfst.language import upper
+from keyfst.language import composed, upper
 from keyfst.lexicon.units import HYPHEN, NUMBER_TEXT, Unit
 from keyfst.logs import Stroke
 from keyfst.model import Model
@@ -102,7 +102,7 @@ class Keyboard:
 
 
 def _presses(text: str) -> str:
-    text = unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+    text = composed(text)
     if text.islower():
         return text
     return "".join(

@@ -39,6 +39,11 @@ class Model:
             for section in (Section.TEXT_STARTS, Section.BUCKET_STARTS, Section.UNITS_BY_BUCKET)
         )
 
+    @classmethod
+    def of(cls, model: "files.StrPath | Model") -> "Model":
+        """`model` itself, if it is already loaded."""
+        return model if isinstance(model, Model) else cls(model)
+
     def __reduce__(self) -> tuple[type["Model"], tuple[files.StrPath]]:
         return Model, (self.path.resolve(),)
 

@@ -13,7 +13,7 @@ from keyfst.errors import InputError
 from keyfst.model import Model
 from keyfst.pinyin.cases import Case
 from keyfst.pinyin.context import history
-from keyfst.pinyin.graph import Graph, syllable_graph, typed_graph
+from keyfst.pinyin.graph import Graph, fold, syllable_graph, typed_graph
 from keyfst.pinyin.phrases import PersonalPhrases
 from keyfst.pinyin.spelling import LONGEST, Spellings
 
@@ -57,7 +57,7 @@ class Converter:
         shuangpin: str | None = None,
         beam: float = DEFAULT_BEAM,
     ) -> None:
-        self.model = model if isinstance(model, Model) else Model(model)
+        self.model = Model.of(model)
         if self.model.language.spaced:
             raise InputError(
                 "this is a keyboard model; use zh, or one from `keyfst pinyin build`",
@@ -128,7 +128,7 @@ class Converter:
 
     def leading(self, pinyin: str, context: str = "", nbest: int = 5) -> list[tuple[str, int]]:
         """Texts for a leading part of `pinyin`, longest first, and how much of it each takes."""
-        letters, ends = pinyin.lower().replace("ü", "v"), {0}
+        letters, ends = fold(pinyin), {0}
         for _ in range(LEADING_SYLLABLES):
             ends |= {
                 len(letters) - len(letters[end:].lstrip("' "))

@@ -1,13 +1,13 @@
 """Typed pinyin as a graph of syllables, in which every segmentation competes."""
 
 import re
-import unicodedata
 from dataclasses import dataclass, field
 
 from keyfst import _native
 from keyfst._native import NONE
 from keyfst.decoder.results import Candidate, Kind, Path
 from keyfst.errors import InputError
+from keyfst.language import composed
 from keyfst.lm_build.ngrams import UNKNOWN
 from keyfst.model import Model
 from keyfst.pinyin.context import token_of
@@ -53,17 +53,17 @@ def _checked(text: str) -> str:
         raise InputError(
             f"the input is over {MAX_CHARACTERS:,} characters; convert it a sentence at a time"
         )
-    return unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+    return composed(text)
 
 
-def _folded(letters: str) -> str:
+def fold(letters: str) -> str:
     return letters.lower().replace("ü", "v")
 
 
 def syllable_graph(text: str, spellings: Spellings, model: Model, abbreviate: bool) -> Graph:
     """Each token of `text` is one syllable, or its initial, and gives one character."""
     tokens = _checked(text).split()
-    folded = _folded(" ".join(tokens)).split()
+    folded = fold(" ".join(tokens)).split()
     abbreviate = abbreviate or (len(folded) > 1 and len("".join(folded)) == len(folded))
     graph = Graph([], tokens, [], folded, abbreviate)
     for at, letters in enumerate(folded):
@@ -87,7 +87,7 @@ def typed_graph(text: str, spellings: Spellings, model: Model) -> Graph:
     for run in pattern.finditer(text):
         typed, start = run[0], len(graph.copies)
         if run["letters"]:
-            _add_letters(graph, _folded(typed), run.end() == len(text), spellings)
+            _add_letters(graph, fold(typed), run.end() == len(text), spellings)
             graph.copies += typed
             graph.ends += range(run.start() + 1, run.end() + 1)
         elif typed.isspace() or (typed in "'’" and text[run.start() - 1 : run.start()].isalpha()):

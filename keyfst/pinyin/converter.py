@@ -146,7 +146,7 @@ class Converter:
             part = typed_graph(pinyin[:end] + "'", self.spellings, self.model)
             for candidate in self._first_pass(part, context, nbest):
                 found.setdefault(candidate.text, end)
-        return list(found.items())
+        return [(text, end) for text, end in found.items() if not self.words.is_blocked(text)]
 
     def _cuts_cleanly(self, pinyin: str, at: int, characters: int, context: str) -> bool:
         """Whether a cut here leaves the number of syllables as it was."""

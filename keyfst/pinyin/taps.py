@@ -36,6 +36,10 @@ class TapDecoder(Decoder):
     def converter(self) -> Converter:
         return Converter(self.model, gpt="none", dictionary=self.words.dictionary, beam=self.beam)
 
+    def new_typing(self, keyboard: Keyboard, literal_only: bool = False) -> _native.Typing:
+        """Streams and lattices of letters mean nothing to a lexicon of syllables."""
+        raise InputError("for pinyin, use the stream and the lattice of keyfst.pinyin.Converter")
+
     @cached_property
     def _spellings(self) -> list[tuple[Array, Array, Array, Array]]:
         """For each length: spellings, their costs, where each syllable's start, and which it is."""

@@ -196,3 +196,16 @@ def test_a_dataset_is_seeded_and_follows_the_recipe(run, tmp_path):
         len(case["text"]) == len(case["pinyin"].split()) and case["domain"] == "news"
         for case in cases
     )
+
+
+def test_a_blocked_phrase_is_no_leading_candidate(converter):
+    dictionary = keyfst.UserDictionary()
+    blocking = Converter(converter().model, gpt="none", dictionary=dictionary)
+    assert "我的" in dict(blocking.leading("wodepengyou"))
+    dictionary.block("我的")
+    assert not any("我的" in text for text, _ in blocking.leading("wodepengyou"))
+
+
+def test_a_tap_decoder_points_to_the_converters_stream(converter):
+    with pytest.raises(keyfst.InputError, match="Converter"):
+        TapDecoder(converter().model).stream()

@@ -9,6 +9,12 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
+# The inner loops call small functions across files.
+include(CheckIPOSupported)
+if(KEYFST_PYTHON AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+endif()
+
 # The search: a library with no Python in it.
 file(GLOB search_sources CONFIGURE_DEPENDS keyfst/native/*.cc)
 add_library(keyfst_search STATIC ${search_sources})

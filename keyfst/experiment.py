@@ -12,10 +12,11 @@ from keyfst.decoder import Decoder
 from keyfst.evaluation.compounds import CompoundTally
 from keyfst.evaluation.error_rates import Tally, reference_of
 from keyfst.language import Language
-from keyfst.lm_build.corpus import read_blocks, split_words
+from keyfst.lm_build.corpus import read_blocks
 from keyfst.logs import read_log
 from keyfst.model import Model
 from keyfst.model.summary import summarise
+from keyfst.text import split_words
 
 log = logging.getLogger(__name__)
 

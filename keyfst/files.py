@@ -1,14 +1,14 @@
 """Reading and writing files: the one place that knows about encodings and compression."""
 
-import io
+import codecs
 import lzma
 import os
 import sys
 import unicodedata
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from importlib.util import find_spec
+from importlib import import_module
 from pathlib import Path
 from typing import IO, TypeVar, cast
 
@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 MAX_LINE_CHARACTERS = 16_000_000
 COMPRESSED = (".gz", ".xz", ".bz2", ".zst")
-DATA = Path(find_spec("keyfst.data").origin).parent  # type: ignore[union-attr, arg-type]
+DATA = Path(str(import_module("keyfst.data").__file__)).parent
 
 
 def find(name: StrPath, folder: str, suffix: str) -> Path:
@@ -40,52 +40,64 @@ def _open_bytes(path: StrPath) -> AbstractContextManager[IO[bytes]]:
     if path == "-":
         return nullcontext(sys.stdin.buffer)
     if not os.fspath(path).lower().endswith(COMPRESSED):
-        return Path(path).open("rb")
+        return Path(path).open("rb", buffering=1 << 16)
     from xopen import xopen
 
     return xopen(path, "rb", threads=0)
 
 
-def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
-    """Number and text of each line of a UTF-8 file, plain or compressed; "-" is standard input."""
+def read_byte_lines(path: StrPath) -> Iterator[tuple[int, bytes]]:
+    """Number and bytes of each line of a file, plain or compressed; "-" is standard input."""
     number = 0
     try:
-        with _open_bytes(path) as raw:
-            # Bad bytes are kept until their line is reached, so that the message can name it.
-            text = io.TextIOWrapper(raw, encoding="utf-8-sig", errors="surrogateescape")
-            try:
-                while line := text.readline(MAX_LINE_CHARACTERS + 1):
+        with _open_bytes(path) as file:
+            while line := file.readline(4 * MAX_LINE_CHARACTERS + 4):
+                if len(line) > MAX_LINE_CHARACTERS < len(line.decode(errors="replace")):
+                    problem = f"over {MAX_LINE_CHARACTERS:,} characters; break it into lines"
+                    raise InputError(problem, path, number + 1)
+                if number == 0:
+                    line = line.removeprefix(codecs.BOM_UTF8)
+                for part in line.splitlines() if b"\r" in line else (line.rstrip(b"\n"),):
                     number += 1
-                    if len(line) > MAX_LINE_CHARACTERS:
-                        problem = f"over {MAX_LINE_CHARACTERS:,} characters; break it into lines"
-                        raise InputError(problem, path, number)
-                    if not line.isascii():
-                        line.encode()
-                        line = unicodedata.normalize("NFC", line)
-                    yield number, line.removesuffix("\n")
-            finally:
-                if not raw.closed:
-                    text.detach()
-    except UnicodeError:
-        problem = "this is not UTF-8 text; check that it is the right file, and save it as UTF-8"
-        raise InputError(problem, path, number) from None
+                    yield number, part
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
         problem = f"cannot be read ({reason}); check the path, and that the file is whole"
         raise InputError(problem, path) from error
 
 
-def chunked(lines: Iterable[tuple[int, str]], characters: int) -> Iterator[list[tuple[int, str]]]:
-    """Numbered lines, in lists that end as soon as they hold this many characters."""
-    chunk, size = [], 0
-    for line in lines:
-        chunk.append(line)
-        size += len(line[1]) + 1
-        if size >= characters:
-            yield chunk
-            chunk, size = [], 0
+def line_text(line: bytes, path: StrPath, number: int) -> str:
+    try:
+        return unicodedata.normalize("NFC", line.decode())
+    except UnicodeError:
+        problem = "this is not UTF-8 text; check that it is the right file, and save it as UTF-8"
+        raise InputError(problem, path, number) from None
+
+
+def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
+    """Number and text of each line of a UTF-8 file, with its accents composed."""
+    return ((number, line_text(line, path, number)) for number, line in read_byte_lines(path))
+
+
+def chunked(items: Iterable[T], size: int, size_of: Callable[[T], int]) -> Iterator[list[T]]:
+    """Lists that end as soon as they reach this size. So does one before bad input."""
+    chunk, held = [], 0
+    try:
+        for item in items:
+            chunk.append(item)
+            held += size_of(item)
+            if held >= size:
+                yield chunk
+                chunk, held = [], 0
+    except InputError:
+        yield chunk
+        raise
     if chunk:
         yield chunk
+
+
+def line_size(line: tuple[int, Sized]) -> int:
+    return len(line[1]) + 1
 
 
 def read_text(path: StrPath) -> str:

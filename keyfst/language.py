@@ -1,11 +1,10 @@
 """What differs between languages. Each is a TOML file in data/languages."""
 
-import unicodedata
-
 import msgspec
 
 from keyfst import files
 from keyfst.errors import InputError
+from keyfst.text import upper
 
 
 class Link(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -65,13 +64,3 @@ class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def capitalise(self, word: str) -> str:
         size = 2 if word.startswith(self.capital_digraphs) else 1
         return upper(word[:size]) + word[size:]
-
-
-def composed(text: str) -> str:
-    """Typed text as models hold it: accents composed, and no lone surrogates."""
-    return unicodedata.normalize("NFC", text.encode(errors="replace").decode())
-
-
-def upper(text: str) -> str:
-    """Upper case that keeps ß one letter."""
-    return text.replace("ß", "ẞ").upper()

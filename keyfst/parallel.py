@@ -34,18 +34,24 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
-    @property
-    def is_parallel(self) -> bool:
-        return self._submit is not None
-
     def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         if self._submit is None:
             yield from map(function, items)
             return
         pending: deque[Any] = deque()
-        for item in items:
-            pending.append(self._submit(function, item))
+        fault = None
+        remaining = iter(items)
+        while True:
+            try:
+                pending.append(self._submit(function, next(remaining)))
+            except StopIteration:
+                break
+            except InputError as error:  # As on one thread, what was read before it comes first.
+                fault = error
+                break
             if len(pending) > 2 * self.jobs:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+        if fault:
+            raise fault

@@ -12,14 +12,15 @@ from keyfst.build.assemble import keyboard_model
 from keyfst.build.grammar import Limits, Mapper, train_grammar
 from keyfst.errors import InputError
 from keyfst.language import Language
-from keyfst.lexicon.annotate import Annotator, is_word
+from keyfst.lexicon.annotate import Annotator
 from keyfst.lexicon.learn_parts import learn_decompounder
-from keyfst.lexicon.units import HYPHEN, RESERVED, Unit
+from keyfst.lexicon.units import HYPHEN, RESERVED, Unit, is_word
 from keyfst.lm_build import corpus as corpora
 from keyfst.lm_build.corpus import Corpus
 from keyfst.lm_build.ngrams import END
 from keyfst.lm_build.word_lists import mix, read_word_list
 from keyfst.model.stored import StoredModel
+from keyfst.text import split_words
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +57,7 @@ def build_model(
     del lists
 
     log.info("Reading the text")
-    split = corpora.ANNOTATED_UNITS.findall if settings.annotated else corpora.split_words
+    split = corpora.ANNOTATED_UNITS.findall if settings.annotated else split_words
     corpus = corpora.index_words(map(split, corpora.read_blocks(texts)))
     if not settings.annotated:
         corpora.undo_sentence_case(corpus, language, casings)

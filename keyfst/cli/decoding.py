@@ -1,8 +1,8 @@
-"""decode, eval, correct and plot."""
+"""decode, correct and plot."""
 
 from argparse import Namespace
+from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 from keyfst import files
 from keyfst.cli.common import (
@@ -11,7 +11,6 @@ from keyfst.cli.common import (
     format_result,
     nbest_for,
     print_lines,
-    to_json,
     workers_for,
 )
 from keyfst.decoder.decoder import DEFAULT_BEAM, Decoder, check_nbest
@@ -21,7 +20,7 @@ from keyfst.logs import Utterance, read_log
 from keyfst.model import Model
 
 
-def _decoder(options: Namespace, name: str) -> Decoder:
+def decoder_for(options: Namespace, name: str) -> Decoder:
     model, kind = Model(name), Decoder
     if not model.language.spaced:
         from keyfst.pinyin import TapDecoder
@@ -39,21 +38,23 @@ def _decoder(options: Namespace, name: str) -> Decoder:
     )
 
 
-def _decoded_line(decoder: Decoder, utterance: Utterance, nbest: int, format: str) -> str:
-    return format_result(decoder.decode_utterance(utterance, nbest), format)
+def _decoded_lines(
+    decoder: Decoder, utterances: Iterator[Utterance], nbest: int, format: str
+) -> list[str]:
+    return [format_result(result, format) for result in decoder.decode_all(utterances, nbest)]
 
 
 def decode(options: Namespace) -> None:
     check_nbest(nbest_for(options))
-    work = partial(_decoded_line, nbest=nbest_for(options), format=options.format)
-    decoder = _decoder(options, options.model)
+    work = partial(_decoded_lines, nbest=nbest_for(options), format=options.format)
+    decoder = decoder_for(options, options.model)
     with workers_for(options) as workers, bad_line_counter(options) as on_error:
         lines = map_logs(work, decoder, options.logs, workers, on_error)
         print_lines(lines, options.output, interactive="-" in options.logs)
 
 
 def correct(options: Namespace) -> None:
-    decoder = _decoder(options, options.model)
+    decoder = decoder_for(options, options.model)
     texts = (
         [" ".join(options.text)] if options.text else (line for _, line in files.read_lines("-"))
     )
@@ -65,70 +66,6 @@ def correct(options: Namespace) -> None:
     )
 
 
-def _texts(
-    decoder: Decoder, utterance: Utterance, rival: Decoder | None, explain: bool
-) -> tuple[str, str, str, Any]:
-    from keyfst.evaluation.diagnosis import diagnose
-    from keyfst.evaluation.error_rates import reference_of
-
-    reference, text = reference_of(utterance), decoder.decode_utterance(utterance).text
-    rival_text = rival.decode_utterance(utterance).text if rival else ""
-    return reference, text, rival_text, diagnose(decoder, utterance, text) if explain else None
-
-
-def evaluate(options: Namespace) -> None:
-    from keyfst.evaluation.error_rates import Tally
-    from keyfst.evaluation.suggestions import SuggestionTally
-
-    decoder, report = _decoder(options, options.model), None
-    rival = _decoder(options, options.against) if options.against else None
-    if options.report:
-        from keyfst.evaluation.report import Report
-
-        report = Report(decoder)
-    tally, rival_tally, helped, lines = Tally(), Tally(), SuggestionTally(), []
-    with workers_for(options) as workers, bad_line_counter(options) as on_error:
-        work = partial(_texts, rival=rival, explain=report is not None)
-        results = map_logs(work, decoder, options.logs, workers, on_error)
-        for reference, text, rival_text, diagnosis in files.progress(results, "utterances"):
-            tally.add(reference, text)
-            if rival:
-                rival_tally.add(reference, rival_text)
-            if options.suggestions:
-                helped.add(decoder, reference)
-            if report:
-                report.add(diagnosis)
-            if options.show:
-                lines.append(text)
-    if not tally.words:
-        raise InputError("there is no utterance to score; give a touch log", options.logs[0])
-    summary = tally.summary() | (helped.summary() if options.suggestions else {})
-    if rival:
-        summary["against"] = {"model": options.against, **tally.against(rival_tally)}
-    if report:
-        report.write(options.report, summary)
-    as_json = options.json or options.format == "jsonl"
-    print_lines([*lines, to_json(summary) if as_json else _describe(summary)], options.output)
-
-
-def _describe(summary: dict[str, Any]) -> str:
-    text = (
-        "WER {wer:.2f}% (95% interval {wer_interval[0]:.2f} to {wer_interval[1]:.2f}), "
-        "cased WER {cased_wer:.2f}%, CER {cer:.2f}%, on {words} words in {utterances} utterances"
-    ).format(**summary)
-    if "keystroke_savings" in summary:
-        text += (
-            "\nKeystroke savings {keystroke_savings:.1f}%, "
-            "false corrections {false_corrections:.2f}%"
-        ).format(**summary)
-    if "against" in summary:
-        text += (
-            "\nAgainst {model} (WER {wer:.2f}%): {difference:+.2f} points "
-            "(95% interval {difference_interval[0]:+.2f} to {difference_interval[1]:+.2f})"
-        ).format(**summary["against"])
-    return text
-
-
 def plot(options: Namespace) -> None:
     from keyfst.evaluation.plots import save, utterance_figure
 
@@ -138,4 +75,4 @@ def plot(options: Namespace) -> None:
             f"no utterance has the id {options.id!r}; `decode --format jsonl` lists them",
             options.log,
         )
-    save(utterance_figure(_decoder(options, options.model), utterance), options.output)
+    save(utterance_figure(decoder_for(options, options.model), utterance), options.output)

@@ -19,7 +19,7 @@ def split(options: Namespace) -> None:
 
 def prepare(options: Namespace) -> None:
     with files.replacing(options.output) as output:
-        output.write_bytes(Model(options.model).prepared.data)
+        output.write_bytes(Model(options.model).prepared)
 
 
 def info(options: Namespace) -> None:

@@ -61,7 +61,7 @@ def make_parser() -> ArgumentParser:
 def _decoding(command: AddCommand) -> None:
     decode = command("decode", "decoding:decode", "turn touch logs into text")
     evaluate = command(
-        "eval", "decoding:evaluate", "measure error rates against the logs' references"
+        "eval", "scoring:evaluate", "measure error rates against the logs' references"
     )
     for parser in (decode, evaluate):
         parser.add_argument("logs", nargs="+", metavar="LOG", help=LOGS)

@@ -4,7 +4,7 @@ import time
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from typing import TypeVar
 
 from keyfst import files
@@ -43,8 +43,7 @@ def _each(work: Callable[[Case], R], cases: list[Case]) -> list[R]:
 
 def _map_cases(work: Callable[[Case], R], cases: Iterable[Case], options: Namespace) -> Iterator[R]:
     with workers_for(options) as workers:
-        remaining, size = iter(cases), CHUNK_CASES if workers.is_parallel else 1
-        chunks = iter(lambda: list(islice(remaining, size)), [])
+        chunks = files.chunked(cases, CHUNK_CASES if workers.jobs > 1 else 1, lambda _: 1)
         yield from chain.from_iterable(workers.map(partial(_each, work), chunks))
 
 

@@ -2,10 +2,9 @@
 
 import re
 
-from keyfst.lexicon.annotate import is_word
-from keyfst.lexicon.units import NUMBER_TEXT, UNKNOWN_TEXT, Unit
-from keyfst.lm_build.corpus import split_words
+from keyfst.lexicon.units import NUMBER_TEXT, UNKNOWN_TEXT, Unit, is_word
 from keyfst.model import Model
+from keyfst.text import composed, split_words
 
 REACH = 200  # Characters; far more than any n-gram spans.
 _SENTENCE_END = re.compile(
@@ -13,10 +12,15 @@ _SENTENCE_END = re.compile(
 )
 
 
+def last_words(context: str) -> list[str]:
+    """The words of the sentence that `context` leaves unfinished, as far back as matters."""
+    return split_words(_SENTENCE_END.split(composed(context[-REACH:]))[-1])
+
+
 def history(model: Model, context: str) -> tuple[int, bool]:
     """The language model's state after `context`, and whether a sentence starts there."""
     start = model.native.start()
-    words = split_words(_SENTENCE_END.split(context[-REACH:])[-1]) if context else ()
+    words = last_words(context) if context else ()
     if not words:
         return start, True
     opening = [words[0].lower(), words[0]]  # A sentence's first capital says nothing.

@@ -4,12 +4,12 @@ import math
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from pathlib import Path
+from pathlib import Path as FilePath
 from typing import TYPE_CHECKING
 
 from keyfst import _native, files
 from keyfst.decoder.context import history
-from keyfst.decoder.keyboard import Keyboard
+from keyfst.decoder.keyboard import Keyboard, Spell
 from keyfst.decoder.personal import PersonalWords
 from keyfst.decoder.rejoin import feed_and_rejoin
 from keyfst.decoder.results import Candidate, Lattice, Result
@@ -17,6 +17,7 @@ from keyfst.decoder.writing import Writer
 from keyfst.errors import InputError
 from keyfst.logs import Stroke, Utterance
 from keyfst.model import Model
+from keyfst.paths import Path
 from keyfst.spatial.layout import Layout
 from keyfst.spatial.parameters import Parameters
 
@@ -52,6 +53,11 @@ def check_nbest(nbest: int) -> int:
     if not 1 <= nbest <= MAX_CANDIDATES:
         raise InputError(f"ask for 1 to {MAX_CANDIDATES} candidates")
     return nbest
+
+
+class _PerThread(threading.local):
+    def __init__(self) -> None:
+        self.searches: dict[tuple[Keyboard, bool], _native.Typing] = {}
 
 
 class Decoder:
@@ -96,7 +102,7 @@ class Decoder:
         other = None if second is None else Model.of(second)
         self.words = PersonalWords(self.model, dictionary, other)
         self._models = (self.model.name, *([other.name] if other else []))
-        self._local = threading.local()
+        self._local = _PerThread()
         own = self.keyboard.layout if self._layout_is_fixed else None
         self._remake = partial(
             type(self),
@@ -129,6 +135,25 @@ class Decoder:
         """Decode lazily and in order. No result depends on another utterance."""
         return (self.decode_utterance(utterance, nbest) for utterance in utterances)
 
+    def decode_all(self, utterances: Iterable[Utterance], nbest: int = 1) -> list[Result]:
+        """What `decode_batch` yields, but quicker: all are read before any is searched."""
+        if nbest != 1 or self._rejoin:
+            return list(self.decode_batch(utterances, nbest))
+        openings = []
+
+        def searches() -> Iterator[tuple[_native.Typing, int, Sequence[Stroke], Spell]]:
+            for utterance in utterances:
+                keyboard = self.keyboard_for(utterance)
+                state, sentence_start = history(self.model, utterance.context or "")
+                openings.append((utterance.id, sentence_start))
+                yield self._typing(keyboard), state, utterance.strokes, keyboard.spell
+
+        paths = _native.best_paths(searches(), self.words.vocabulary())
+        return [
+            Result([self._written(path, sentence_start)], name, self._models)
+            for path, (name, sentence_start) in zip(paths, openings, strict=True)
+        ]
+
     def stream(self, context: str = "") -> "Stream":
         """Live typing after `context`. A stream is for one typist, and one thread at a time."""
         from keyfst.decoder.stream import Stream
@@ -147,7 +172,7 @@ class Decoder:
             return self.keyboard
         key = name, log = utterance.layout, utterance.place[0]
         if key not in self._named_keyboards:
-            beside = Path(log or "").parent / f"{name}.json"
+            beside = FilePath(log or "").parent / f"{name}.json"
             try:
                 layout = Layout.load(beside if log and beside.is_file() else name)
             except (InputError, OSError) as error:
@@ -169,8 +194,7 @@ class Decoder:
 
     def _typing(self, keyboard: Keyboard, literal_only: bool = False) -> _native.Typing:
         """Each thread reuses its searches, so that their memory is allocated once."""
-        searches = vars(self._local).setdefault("searches", {})
-        key = keyboard, literal_only
+        searches, key = self._local.searches, (keyboard, literal_only)
         if key not in searches:
             searches[key] = self.new_typing(keyboard, literal_only)
         return searches[key]
@@ -187,19 +211,40 @@ class Decoder:
         state, sentence_start = history(self.model, context)
         typing = self._typing(keyboard, literal_only)
         typing.restart(state, self.words.vocabulary())
-        paths = []
+        leaders = []
         if self._rejoin and not literal_only:
-            boost, capital_nouns = (
-                self.parameters.words.rejoin_boost,
-                self.model.language.capital_nouns,
-            )
-            paths.append(feed_and_rejoin(typing, strokes, keyboard.spell, boost, capital_nouns))
+            boost, nouns = self.parameters.words.rejoin_boost, self.model.language.capital_nouns
+            leaders.append(feed_and_rejoin(typing, strokes, keyboard.spell, boost, nouns))
         else:
             typing.feed(strokes, keyboard.spell)
-        candidates = self.writer.distinct(typing, nbest, sentence_start, self.words, paths)
+        write = partial(self._written, sentence_start=sentence_start)
+        candidates = distinct_candidates(typing, nbest, write, leaders)
         if nbest > 1:
             literal = self._candidates(keyboard, strokes, context, 1, literal_only=True)[0]
             if all(literal.text.lower() != candidate.text.lower() for candidate in candidates):
                 kept = [*candidates[1 : nbest - 1], literal]
                 candidates[1:] = sorted(kept, key=lambda candidate: candidate.cost)
         return candidates
+
+    def _written(self, path: Path, sentence_start: bool) -> Candidate:
+        return self.writer.candidate(self.words.unblocked(path), sentence_start)
+
+
+def distinct_candidates(
+    typing: _native.Typing,
+    limit: int,
+    write: Callable[[Path], Candidate],
+    leaders: Sequence[Path] = (),
+) -> list[Candidate]:
+    """The best distinct texts. Paths that the search keeps apart may well be written alike."""
+    found: dict[str, Candidate] = {}
+    seen = 0
+    for asked in (limit, 3 * limit, 9 * limit, 81 * limit):
+        paths = [*leaders, *typing.candidates(asked)]
+        for candidate in map(write, paths[seen:]):
+            found.setdefault(candidate.text, candidate)
+            if len(found) == limit:
+                return list(found.values())
+        if (seen := len(paths)) < asked:
+            break
+    return list(found.values())

@@ -10,8 +10,8 @@ from typing import Any, Self
 
 from keyfst import files
 from keyfst.errors import InputError
-from keyfst.language import composed
 from keyfst.lexicon.units import MAX_LETTERS
+from keyfst.text import composed
 
 APPLICATION_ID, FORMAT_VERSION = 0x4B465354, 1  # "KFST"
 _SCHEMA = (

@@ -2,29 +2,32 @@
 
 import math
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from keyfst import _native
 from keyfst._native import NONE, Role
-from keyfst.arrays import Array
-from keyfst.language import composed, upper
 from keyfst.lexicon.units import HYPHEN, NUMBER_TEXT, Unit
 from keyfst.logs import Stroke
 from keyfst.model import Model
 from keyfst.spatial.layout import BACKSPACE, SHIFT, SPACE, Layout, key_for
 from keyfst.spatial.parameters import COARSE_FEATURES, Parameters, Taps
-from keyfst.spatial.trajectory import trajectory
+from keyfst.text import composed, upper
 
+if TYPE_CHECKING:
+    from keyfst.arrays import Array
+
+Spell = Callable[[str], list[_native.Character]]
 CAPS_LOCK = "capslock"
+SHIFT_TEXT, CAPS_LOCK_TEXT = "\x0e", "\x0f"  # ASCII's "shift out" and "shift in".
 ROLES = {
     SHIFT: Role.SHIFT,
     CAPS_LOCK: Role.CAPS_LOCK,
     BACKSPACE: Role.BACKSPACE,
     "\b": Role.BACKSPACE,
-    "\x0e": Role.SHIFT,  # ASCII's "shift out" and "shift in".
-    "\x0f": Role.CAPS_LOCK,
+    SHIFT_TEXT: Role.SHIFT,
+    CAPS_LOCK_TEXT: Role.CAPS_LOCK,
     HYPHEN: Role.HYPHEN,
     "'": Role.LETTER,
     ".": Role.DOT,
@@ -39,6 +42,7 @@ class Keyboard:
     ) -> None:
         self.model, self.layout = model, layout
         self._keys = layout.key_numbers()
+        self._centres = {key.label: (key.x, key.y, 0.0) for key in layout.keys}
         self.character = lru_cache(1024)(self._character)
         scale = layout.to_key_widths
         symbol_keys = [key_for(symbol, self._keys, model.language) for symbol in model.info.symbols]
@@ -51,9 +55,9 @@ class Keyboard:
                 for symbol in model.info.symbols
             ],
             [parameters.swipes.weights[name] for name in COARSE_FEATURES],
-            first.tolist(),
-            hidden.tolist(),
-            output.tolist(),
+            first,
+            hidden,
+            output,
             parameters.swipes.scale,
             word_break,
         )
@@ -73,16 +77,13 @@ class Keyboard:
 
     def strokes(self, text: str) -> list[Stroke]:
         """Typed text, as taps on key centres. What has no key is entered exactly."""
-        keys = self.layout.keys
-        return [
-            press
-            if (number := self._keys.get(press)) is None
-            else [(keys[number].x, keys[number].y, 0)]
-            for press in _presses(text)
-        ]
+        centres = self._centres
+        return [[centres[press]] if press in centres else press for press in _presses(text)]
 
-    def ideal_path(self, word: str) -> Array:
+    def ideal_path(self, word: str) -> "Array":
         """The minimum-jerk trajectory through the word's keys, in the log's units."""
+        from keyfst.spatial.trajectory import trajectory
+
         scale = self.layout.to_key_widths
         numbers = (key_for(letter, self._keys, self.model.language) for letter in word.lower())
         keys = [self.layout.keys[number] for number in numbers if number is not None]
@@ -106,7 +107,7 @@ def _presses(text: str) -> str:
     if text.islower():
         return text
     return "".join(
-        f"\x0e{c.lower()}" if c != c.lower() and upper(c.lower()) == c else c for c in text
+        SHIFT_TEXT + c.lower() if c != c.lower() and upper(c.lower()) == c else c for c in text
     )
 
 
@@ -119,22 +120,18 @@ def _role(label: str) -> Role:
 
 
 def tap_model(layout: Layout, taps: Taps) -> _native.TapModel:
-    boxes = np.array([(key.x, key.y, key.w, key.h) for key in layout.keys]) * (
-        layout.to_key_widths * 2
-    )
-    scatters = [
-        taps.scatter(layout.name, key.label, w)
-        for key, w in zip(layout.keys, boxes[:, 2], strict=True)
-    ]
-    x, y, sx, sy, r = np.array(
-        [(s.x, s.y, s.spread_x, s.spread_y, s.correlation) for s in scatters]
-    ).T
+    keys, (across, down) = layout.keys, layout.to_key_widths
+    scatters = [taps.scatter(layout.name, key.label, key.w * across) for key in keys]
     model = _native.TapModel()
-    model.x, model.y, model.half_width, model.half_height = (boxes / (1, 1, 2, 2)).T.tolist()
-    model.mean_x, model.mean_y = (boxes[:, 0] + x).tolist(), (boxes[:, 1] + y).tolist()
-    precision = np.array([1 / sx**2, -r / (sx * sy), 1 / sy**2]) / (1 - r**2)
-    model.precision_xx, model.precision_xy, model.precision_yy = precision.tolist()
-    model.log_normaliser = np.log(2 * np.pi * sx * sy * np.sqrt(1 - r**2)).tolist()
+    model.x, model.y = [key.x * across for key in keys], [key.y * down for key in keys]
+    model.half_width = [key.w * across / 2 for key in keys]
+    model.half_height = [key.h * down / 2 for key in keys]
+    model.mean_x = [x + scatter.x for x, scatter in zip(model.x, scatters, strict=True)]
+    model.mean_y = [y + scatter.y for y, scatter in zip(model.y, scatters, strict=True)]
+    model.precision_xx = [s.spread_y**2 / s.determinant for s in scatters]
+    model.precision_xy = [-s.covariance / s.determinant for s in scatters]
+    model.precision_yy = [s.spread_x**2 / s.determinant for s in scatters]
+    model.log_normaliser = [math.log(math.tau * math.sqrt(s.determinant)) for s in scatters]
     model.degrees_of_freedom, model.scale = taps.degrees_of_freedom, taps.scale
     for name in ("omitted", "omitted_double", "omitted_space", "extra", "swapped"):
         slip = getattr(taps, name)

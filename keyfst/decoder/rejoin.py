@@ -1,10 +1,13 @@
 """The paper's baseline for whole-word models: undoing a split that the decoder made itself."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
 
 from keyfst import _native
-from keyfst.decoder.results import Kind, Path, Piece
+from keyfst.decoder.keyboard import Spell
 from keyfst.logs import Stroke
+from keyfst.paths import Path, Piece
 
 CANDIDATES_PER_WORD = 10
 
@@ -12,26 +15,23 @@ CANDIDATES_PER_WORD = 10
 def rejoined(paths: Iterable[Path], boost: float, capital_nouns: bool) -> Path | None:
     """The candidate that the heuristic adds to those for one typed word, if any."""
     first_pair = None
-    for pieces, spatial, language in sorted(paths, key=lambda path: path[1]):
-        words = [piece for piece in pieces if piece[1] <= Kind.SWIPED_WORD]
-        if len(words) < 2 or len(words) < len(pieces):
+    for path in sorted(paths, key=lambda path: path.spatial):
+        if len(path.pieces) < 2 or not all(piece.has_units for piece in path.pieces):
             continue
-        if len(words) > 2:
+        if len(path.pieces) > 2:
             return None
-        left, right = words[0][0], words[1][0]
-        if _user_separated(*words):
+        left, right = path.pieces
+        if _user_separated(left, right):
             continue
-        first_pair = first_pair or (left.lower(), right.lower())
-        if first_pair != (left.lower(), right.lower()):
+        pair = left.text.lower(), right.text.lower()
+        first_pair = first_pair or pair
+        if pair != first_pair:
             return None
-        if (
-            (left[0].isupper() and right[0].isupper())
-            if capital_nouns
-            else (left + right).islower()
-        ):
-            _, kind, spaced, swiped, _, last = words[1]
-            joined = (left + right.lower(), kind, spaced, swiped, words[0][4], last)
-            return [joined], spatial - boost, language
+        nouns = left.text[0].isupper() and right.text[0].isupper()
+        if nouns if capital_nouns else (left.text + right.text).islower():
+            typed = left.typed + right.typed
+            joined = replace(right, text=left.text + pair[1], first=left.first, typed=typed)
+            return Path([joined], path.spatial - boost, path.language)
         if not capital_nouns:  # German looks on, through the pair's other casings.
             return None
     return None
@@ -39,16 +39,15 @@ def rejoined(paths: Iterable[Path], boost: float, capital_nouns: bool) -> Path |
 
 def _user_separated(left: Piece, right: Piece) -> bool:
     """Whether a tap stands for the space between two words, or a swipe's edge implies it."""
-    text, _, _, swiped, first, last = left
-    if swiped or right[3]:
-        return last < right[5]
-    return last - first > len(text)
+    if left.swiped or right.swiped:
+        return left.last < right.last
+    return left.last - left.first > len(left.text)
 
 
 def feed_and_rejoin(
     typing: _native.Typing,
     strokes: Sequence[Stroke],
-    spell: Callable[[str], list[_native.Character]],
+    spell: Spell,
     boost: float,
     capital_nouns: bool,
 ) -> Path:
@@ -60,13 +59,17 @@ def feed_and_rejoin(
         if typing.between_words or number == len(strokes):
             paths = typing.candidates(CANDIDATES_PER_WORD, since, ends_sentence=False)
             added = rejoined(paths, boost, capital_nouns)
-            if added and (gain := sum(paths[0][1:]) - sum(added[1:])) > 0:
-                winners[since] = added[0][0], gain
+            if added and added.cost < paths[0].cost:
+                winners[since] = added.pieces[0], paths[0].cost - added.cost
             since = len(typing)
-    pieces, spatial, language = typing.candidates(1)[0]
+    best = typing.candidates(1)[0]
+    pieces = best.pieces
     for first, (word, gain) in winners.items():
-        covered = [at for at, piece in enumerate(pieces) if first < piece[5] <= word[5]]
-        if covered and (pieces[covered[0]][4], pieces[covered[-1]][5]) == word[4:]:
+        covered = [at for at, piece in enumerate(pieces) if first < piece.last <= word.last]
+        if covered and (pieces[covered[0]].first, pieces[covered[-1]].last) == (
+            word.first,
+            word.last,
+        ):
             pieces[covered[0] : covered[-1] + 1] = [word]
-            spatial -= gain
-    return pieces, spatial, language
+            best.spatial -= gain
+    return best

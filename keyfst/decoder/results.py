@@ -1,24 +1,13 @@
 """What decoding returns."""
 
-from dataclasses import dataclass
-from enum import IntEnum
+from typing import TYPE_CHECKING
 
 import msgspec
 
-from keyfst.arrays import Array
+from keyfst.paths import SEAM, Kind, Piece
 
-SEAM = "\x1f"
-
-
-class Kind(IntEnum):
-    """What a piece of a path writes; native/lattice.h explains each."""
-
-    WORD, SWIPED_WORD, LITERAL, CAPITAL_LITERAL, VERBATIM, MARK, SENTENCE_END, BLANK = range(8)
-
-
-# As the search returns them: units joined by SEAM, kind, a space follows, swiped, first, last.
-Piece = tuple[str, int, bool, bool, int, int]
-Path = tuple[list[Piece], float, float]  # With its spatial and language costs.
+if TYPE_CHECKING:
+    from keyfst.arrays import Array
 
 
 class Word(msgspec.Struct):
@@ -41,24 +30,22 @@ class Candidate(msgspec.Struct, gc=False):
     @property
     def words(self) -> list[Word]:
         return [
-            Word(text.strip(), units.split(SEAM) if kind <= Kind.SWIPED_WORD else [], (first, last))
-            for text, (units, kind, _, _, first, last) in zip(
-                self._written, self._pieces, strict=True
-            )
-            if kind != Kind.BLANK
+            Word(text.strip(), p.text.split(SEAM) if p.has_units else [], (p.first, p.last))
+            for text, p in zip(self._written, self._pieces, strict=True)
+            if p.kind != Kind.BLANK
         ]
 
     @property
     def start(self) -> int:
         """Where in the input it begins."""
-        return self._pieces[0][4] if self._pieces else 0
+        return self._pieces[0].first if self._pieces else 0
 
     def text_before(self, position: int) -> str:
         """The words that end by this position of the input."""
         ended = (
             text
             for text, piece in zip(self._written, self._pieces, strict=True)
-            if piece[5] <= position
+            if piece.last <= position
         )
         return " ".join("".join(ended).split())
 
@@ -84,23 +71,22 @@ class Result(msgspec.Struct):
         return {"id": self.id, "text": self.text, "candidates": candidates, "models": self.models}
 
 
-@dataclass
-class Lattice:
+class Lattice(msgspec.Struct):
     """Every reading that the search kept: arcs in topological order, from junction 0 to `end`."""
 
-    source: Array
-    target: Array
-    unit: Array  # -1 where an arc copies the input, or writes nothing.
-    kind: Array
-    spatial: Array
-    language: Array
-    position: Array  # For each junction: how much input precedes it.
-    forward: Array  # The best cost from the start.
-    backward: Array  # The best cost to the end; infinite at a dead end.
+    source: "Array"
+    target: "Array"
+    unit: "Array"  # -1 where an arc copies the input, or writes nothing.
+    kind: "Array"
+    spatial: "Array"
+    language: "Array"
+    position: "Array"  # For each junction: how much input precedes it.
+    forward: "Array"  # The best cost from the start.
+    backward: "Array"  # The best cost to the end; infinite at a dead end.
     end: int
 
     @classmethod
-    def from_native(cls, arrays: tuple[Array, Array, Array, Array, Array, int]) -> "Lattice":
+    def from_native(cls, arrays: "tuple[Array, Array, Array, Array, Array, int]") -> "Lattice":
         labels, costs, position, forward, backward, end = arrays
         source, target, unit, kind = labels.T
         return cls(

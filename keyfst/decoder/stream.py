@@ -4,19 +4,23 @@ import copy
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import cast
 
 from msgspec.structs import replace
 
 from keyfst import _native
-from keyfst.decoder.context import REACH, history
-from keyfst.decoder.decoder import Decoder, check_nbest
+from keyfst.decoder.context import REACH, history, last_words
+from keyfst.decoder.decoder import Decoder, check_nbest, distinct_candidates
 from keyfst.decoder.dictionary import UserDictionary
-from keyfst.decoder.results import Candidate, Path, Result
+from keyfst.decoder.keyboard import CAPS_LOCK_TEXT, SHIFT_TEXT
+from keyfst.decoder.results import Candidate, Result
 from keyfst.decoder.suggestions import Source, Suggestion, distinct, with_confidence
 from keyfst.decoder.writing import NO_SPACE_AFTER, NO_SPACE_BEFORE
 from keyfst.errors import InputError
-from keyfst.language import upper
 from keyfst.logs import Stroke
+from keyfst.paths import Path
+from keyfst.text import upper
 
 UNDO_STEPS, MAX_PENDING = 20, 100_000
 RIVALS, SPARES = 8, 3  # Readings behind a confidence; extra paths, since some are written alike.
@@ -54,17 +58,17 @@ class Stream:
         self.feed([(x, y, time)])
 
     def swipe(self, points: Sequence[Sequence[float]]) -> None:
-        self.feed(points)  # type: ignore[arg-type]
+        self.feed(cast(Stroke, points))
 
     def type(self, text: str) -> None:
         """Enter text exactly."""
         self.feed(text)
 
     def shift(self) -> None:
-        self.feed("\x0e")
+        self.feed(SHIFT_TEXT)
 
     def caps_lock(self) -> None:
-        self.feed("\x0f")
+        self.feed(CAPS_LOCK_TEXT)
         self._caps_lock = not self._caps_lock
 
     def backspace(self) -> None:
@@ -83,7 +87,7 @@ class Stream:
         self._follow_dictionary()
         self._typing.feed([stroke], self._decoder.keyboard.spell)
         self._pending.append(copy.copy(stroke))
-        self._shifted = isinstance(stroke, str) and stroke == "\x0e" and not self._shifted
+        self._shifted = isinstance(stroke, str) and stroke == SHIFT_TEXT and not self._shifted
 
     @property
     def committed(self) -> str:
@@ -102,23 +106,20 @@ class Stream:
     def result(self, nbest: int = 1) -> Result:
         """Readings of all pending strokes, as a finished utterance."""
         self._follow_dictionary()
-        return Result(
-            self._decoder.writer.distinct(
-                self._typing, check_nbest(nbest), self._sentence_start, self._words
-            )
-        )
+        write = partial(self._written, sentence_start=self._sentence_start)
+        return Result(distinct_candidates(self._typing, check_nbest(nbest), write))
 
     def candidates(self, limit: int = 3) -> list[Suggestion]:
         """Suggestions for the last word, its best reading first; after a space, for the next."""
         self._follow_dictionary()
         depth, since = check_nbest(limit) + SPARES, self._typing.word_start
         if not self.literal:
-            predictions = self._suggestions(self._typing.completions(depth, since), "prediction")
-            return distinct([*self._followers("prediction"), *predictions], limit)
-        best, *rivals = self._readings(max(depth, RIVALS))
+            return distinct([*self._followers("prediction"), *self._predictions(depth)], limit)
+        opens = self._opens_sentence()
+        best, *rivals = self._readings(max(depth, RIVALS), opens)
         if self._typing.between_words:  # A swipe is complete as it is.
             return distinct([best, *rivals], limit)
-        completions = self._suggestions(self._typing.completions(depth, since), "completion")
+        completions = self._suggestions(self._typing.completions(depth, since), "completion", opens)
         with_ss = replace(best, text=best.text.replace("ẞ", "SS"))
         ranked = distinct(
             [best, with_ss, *self._followers("completion"), *completions, *rivals], limit
@@ -136,7 +137,7 @@ class Stream:
         if not self.literal:
             self._fix(self.result().text + " ")
             return
-        best = self._readings(RIVALS)[0]
+        best = self._readings(RIVALS, self._opens_sentence())[0]
         corrects = not self._typing.between_words and not self._is_literal(best)
         if corrects and best.confidence < MIN_CONFIDENCE:
             self.choose(self._as_typed())
@@ -146,9 +147,8 @@ class Stream:
     def commit(self) -> str:
         """Make the best reading of the pending strokes final, and return all the text."""
         text, size = self.result().text, len(self._typing)
-        corrects = not self._typing.between_words and not text.lower().endswith(
-            self.literal.lower()
-        )
+        as_typed = text.lower().endswith(self.literal.lower())
+        corrects = not (self._typing.between_words or as_typed)
         ends_with_space = size > 0 and self._typing.typed(size - 1, size) == " "
         self._fix(text + " " * ends_with_space, corrects)
         return self.committed.rstrip()
@@ -168,27 +168,24 @@ class Stream:
     def join(self) -> None:
         """Make one compound of the last two words."""
         before, *pair = ["", *self.text.rsplit(maxsplit=2)][-3:]
-        if len(pair) == 2:
-            first, second = pair
-            joined = self._decoder.writer.join(
-                [first if first.isupper() else first.lower(), second]
-            )
-            if first[0].isupper() and (
-                not self._decoder.model.language.capital_nouns
-                or history(self._decoder.model, self._context + before)[1]
-            ):
-                joined = first[0] + joined[1:]
-            self._committed = [f"{before} {joined} ".lstrip()]
-            self._steps.clear()
-            self._restart([])
+        if len(pair) < 2:
+            return
+        first, second = pair
+        joined = self._decoder.writer.join([first if first.isupper() else first.lower(), second])
+        # Where nouns are capitalised, the last part decides, except at a sentence's start.
+        opens = not last_words(self._context + before)
+        if first[0].isupper() and (opens or not self._decoder.model.language.capital_nouns):
+            joined = first[0] + joined[1:]
+        self._committed = [f"{before} {joined} ".lstrip()]
+        self._steps.clear()
+        self._restart([])
 
     def _restart(self, pending: list[Stroke]) -> None:
-        self._before = (
-            self._context + " " * bool(self._context) + "".join(self._committed[-REACH:])
-        )[-REACH:]
+        context = f"{self._context} " if self._context else ""
+        self._before = (context + "".join(self._committed[-REACH:]))[-REACH:]
         state, self._sentence_start = history(self._decoder.model, self._before)
         self._vocabulary: _native.Vocabulary = self._words.vocabulary()
-        self._pending = pending or ["\x0f"] * self._caps_lock
+        self._pending = pending or [CAPS_LOCK_TEXT] * self._caps_lock
         self._typing.restart(state, self._vocabulary)
         self._typing.feed(self._pending, self._decoder.keyboard.spell)
 
@@ -202,9 +199,9 @@ class Stream:
     def _is_literal(self, suggestion: Suggestion) -> bool:
         return suggestion.text.lower() == self.literal.lower()
 
-    def _readings(self, limit: int) -> list[Suggestion]:
+    def _readings(self, limit: int, opens: bool) -> list[Suggestion]:
         paths = self._typing.candidates(limit, self._typing.word_start, ends_sentence=False)
-        found = self._suggestions(paths, "correction") or [self._as_typed()]
+        found = self._suggestions(paths, "correction", opens) or [self._as_typed()]
         return [replace(s, source="literal") if self._is_literal(s) else s for s in found]
 
     def _followers(self, source: Source) -> list[Suggestion]:
@@ -217,37 +214,36 @@ class Stream:
             if word.lower().startswith(self.literal.lower()) and not self._words.is_blocked(word)
         ][:2]
 
-    def _suggestions(self, paths: list[Path], source: Source) -> list[Suggestion]:
-        typing, writer, since = self._typing, self._decoder.writer, self._typing.word_start
-        typed = typing.typed if typing.has_capitals else None
-        recent = typing.typed(max(since - RECENT_STROKES, 0), since)
-        opens = history(
-            self._decoder.model, self._before + recent if since <= RECENT_STROKES else recent
-        )[1]
-        candidates: list[Candidate] = [
-            writer.candidate(self._words.unblocked(path, typing.typed), opens, typed)
-            for path in paths
-        ]
-        if not self.literal:
-            candidates = [candidate for candidate in candidates if candidate.text[:1].isalpha()]
-            for candidate in candidates if self._caps_lock or self._shifted else ():
-                candidate.text = (
-                    upper(candidate.text)
-                    if self._caps_lock
-                    else self._decoder.model.language.capitalise(candidate.text)
-                )
-        return with_confidence(candidates, source, since)
+    def _written(self, path: Path, sentence_start: bool) -> Candidate:
+        return self._decoder.writer.candidate(self._words.unblocked(path), sentence_start)
+
+    def _suggestions(self, paths: list[Path], source: Source, opens: bool) -> list[Suggestion]:
+        candidates = [self._written(path, opens) for path in paths]
+        return with_confidence(candidates, source, self._typing.word_start)
+
+    def _predictions(self, limit: int) -> list[Suggestion]:
+        """Next words, in the case that shift or caps lock would give them."""
+        since, opens = self._typing.word_start, self._opens_sentence()
+        written = (self._written(path, opens) for path in self._typing.completions(limit, since))
+        candidates = [candidate for candidate in written if candidate.text[:1].isalpha()]
+        for candidate in candidates:
+            if self._caps_lock:
+                candidate.text = upper(candidate.text)
+            elif self._shifted:
+                candidate.text = self._decoder.model.language.capitalise(candidate.text)
+        return with_confidence(candidates, "prediction", since)
+
+    def _opens_sentence(self) -> bool:
+        """Whether the last word, or between words the next, is the first of its sentence."""
+        since = self._typing.word_start
+        recent = self._typing.typed(max(since - RECENT_STROKES, 0), since)
+        return not last_words(self._before + recent if since <= RECENT_STROKES else recent)
 
     def _previous_word(self) -> str:
-        since = self._typing.word_start
-        recent = (
-            self._typing.candidates(1, max(since - 1, 0), ends_sentence=False)[0] if since else None
-        )
-        text = (
-            self._decoder.writer.candidate(recent, False, None).text_before(since)
-            if recent
-            else self._before
-        )
+        text, since = self._before, self._typing.word_start
+        if since:
+            [recent] = self._typing.candidates(1, since - 1, ends_sentence=False)
+            text = self._decoder.writer.candidate(recent, False).text_before(since)
         return ["", *text.split()][-1]
 
     def _with_last_word(self, suggestion: Suggestion) -> str:

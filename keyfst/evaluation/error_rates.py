@@ -1,6 +1,7 @@
 """Word and character error rates over a whole corpus."""
 
 from array import array
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -53,6 +54,11 @@ class Tally:
         self.cased_errors += Levenshtein.distance(cased_words(reference), cased_words(hypothesis))
         self.characters += len(" ".join(wanted))
         self.character_errors += Levenshtein.distance(" ".join(wanted), " ".join(got))
+
+    def add_closest(self, reference: str, hypotheses: Iterable[str]) -> None:
+        wanted = plain_words(reference)
+        closest = min(hypotheses, key=lambda text: Levenshtein.distance(wanted, plain_words(text)))
+        self.add(reference, closest)
 
     @property
     def wer(self) -> float:

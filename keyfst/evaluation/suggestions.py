@@ -7,7 +7,7 @@ from rapidfuzz.distance import Levenshtein
 from keyfst.decoder import Decoder
 from keyfst.decoder.suggestions import Suggestion
 from keyfst.evaluation.error_rates import percent, plain_words
-from keyfst.lm_build.corpus import split_words
+from keyfst.text import split_words
 
 SHOWN = 3
 

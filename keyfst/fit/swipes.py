@@ -77,7 +77,8 @@ def _started_off(points: Points, slip: Array) -> Points:
 
 
 def fit_swipes(words: Sequence[SwipedWord], parameters: Parameters) -> None:
-    swipes, layers = parameters.swipes, parameters.swipes.layers()
+    swipes = parameters.swipes
+    layers = [np.array(layer, np.float32) for layer in swipes.layers()]
     random = np.random.default_rng(0)
     examples = []
     for at, word in enumerate(words):
@@ -110,7 +111,7 @@ def _ranking(words: Sequence[SwipedWord], parameters: Parameters) -> Ranking:
     for word in files.progress(words, "swipes"):
         model = word.model
         readings = _native.describe_swipe(
-            model.native, keyboard(model, word.layout), word.points, BEAM, READINGS
+            model.native, keyboard(model, word.layout), word.points, word.state, BEAM, READINGS
         )
         right = [
             plain_words("".join(map(model.text, units))) == [word.word] for units, *_ in readings

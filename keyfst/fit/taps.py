@@ -86,7 +86,7 @@ def _student_t(
     misses: Array, prior: Scatter, prior_count: float, dof: float
 ) -> tuple[Scatter, float]:
     """The scatter, by expectation maximisation, and its log likelihood."""
-    shared = prior.correlation * prior.spread_x * prior.spread_y
+    shared = prior.covariance
     prior_mean = np.array([prior.x, prior.y])
     prior_covariance = np.array([[prior.spread_x**2, shared], [shared, prior.spread_y**2]])
     mean, covariance = prior_mean, prior_covariance

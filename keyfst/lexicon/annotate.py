@@ -6,13 +6,7 @@ from functools import cached_property
 
 from keyfst.language import Link
 from keyfst.lexicon.decompound import Decompounder
-from keyfst.lexicon.units import HYPHEN, MAX_LETTERS, NUMBER_TEXT, UNKNOWN_TEXT, Unit, compound
-
-_MARKS = str.maketrans("", "", "'-")
-
-
-def is_word(text: str) -> bool:
-    return len(text) <= MAX_LETTERS and text.translate(_MARKS).isalpha()
+from keyfst.lexicon.units import HYPHEN, NUMBER_TEXT, UNKNOWN_TEXT, Unit, compound, is_word
 
 
 @dataclass

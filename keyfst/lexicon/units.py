@@ -41,6 +41,10 @@ class Unit(NamedTuple):
 RESERVED = (Unit("<s>"), Unit("</s>"), Unit(UNKNOWN_TEXT))
 
 
+def is_word(text: str) -> bool:
+    return len(text) <= MAX_LETTERS and text.replace("'", "").replace(HYPHEN, "").isalpha()
+
+
 def compound(parts: Sequence[str]) -> list[Unit]:
     """The units of a word with these parts. The last part carries the word's case."""
     if len(parts) == 1:

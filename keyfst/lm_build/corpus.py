@@ -16,11 +16,7 @@ from keyfst.language import Language
 SENTENCE_END = "\n"
 BLOCK_CHARACTERS = 4_000_000
 
-# A word or number, a hyphen within or after a word, or a line's end. Other marks are dropped:
-# typing them leaves the language model's history alone.
-WORDS = re.compile(r"\w+(?:(?:'|(?<=\d)[.,](?=\d))\w+)*|(?<=\w)-|\n")
 ANNOTATED_UNITS = re.compile(r"\S+|\n")
-_INNER_STOP = re.compile(r"[.!?](?<=[a-zß-ÿ]{4}[.!?]) +(?=[A-ZÀ-Þ])")
 
 
 @dataclass
@@ -40,14 +36,9 @@ class Corpus:
 def read_blocks(paths: Iterable[files.StrPath]) -> Iterator[str]:
     """The files' lines, a few megabytes at a time."""
     for path in paths:
-        for lines in files.chunked(
-            files.progress(files.read_lines(path), "lines"), BLOCK_CHARACTERS
-        ):
+        numbered = files.progress(files.read_lines(path), "lines")
+        for lines in files.chunked(numbered, BLOCK_CHARACTERS, files.line_size):
             yield "".join(f"{line}\n" for _, line in lines)
-
-
-def split_words(text: str) -> list[str]:
-    return WORDS.findall(_INNER_STOP.sub("\n", text.replace("’", "'").replace("\u00ad", "")))
 
 
 def index_words(blocks: Iterable[list[str]]) -> Corpus:

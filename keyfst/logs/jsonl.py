@@ -1,12 +1,12 @@
 """The touch log: JSON Lines, one utterance on each."""
 
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import msgspec
 
 from keyfst import _native, files
 from keyfst.errors import InputError
+from keyfst.text import composed
 
 Stroke = list[tuple[float, float, float]] | str
 _SHAPE = 'each line is an object like {"strokes": [[[x, y, ms], ...], "exact text", ...]}'
@@ -29,21 +29,25 @@ class Utterance(msgspec.Struct, omit_defaults=True, kw_only=True, dict=True):
 _decode = msgspec.json.Decoder(Utterance).decode
 
 
-def _parse(line: str, path: files.StrPath, number: int) -> Utterance:
+def _parse(line: bytes, path: files.StrPath, number: int) -> Utterance | None:
+    """None for a blank line."""
     try:
         utterance = _decode(line)
-    except (msgspec.DecodeError, RecursionError) as error:
-        if "NaN" in line or "Infinity" in line:
-            raise InputError(
-                "a number is NaN or infinite; remove that point", path, number
-            ) from None
-        raise InputError(f"{error}; {_SHAPE}", path, number) from None
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        text = files.line_text(line, path, number)
+        if not text.strip():
+            return None
+        problem = f"{error}; {_SHAPE}"
+        if "NaN" in text or "Infinity" in text:
+            problem = "a number is NaN or infinite; remove that point"
+        raise InputError(problem, path, number) from None
     try:
         _native.check_strokes(utterance.strokes)
-    except ValueError as error:
+    except InputError as error:
         raise InputError(str(error), path, number) from None
-    if utterance.text:  # Escapes hide accents from the file reader.
-        utterance.text = unicodedata.normalize("NFC", utterance.text)
+    for field in ("id", "user", "layout", "text", "context"):
+        if isinstance(value := getattr(utterance, field), str) and not value.isascii():
+            setattr(utterance, field, composed(value))
     if utterance.id is None:
         utterance.id = str(number)
     utterance.__dict__["_place"] = path, number
@@ -58,22 +62,22 @@ def read_log(
     A bad line raises InputError. With `on_error` it is reported there instead, and gives an
     utterance without strokes, so that the output stays aligned with the input.
     """
-    return parse_lines(files.read_lines(path), path, on_error)
+    return parse_lines(files.read_byte_lines(path), path, on_error)
 
 
 def parse_lines(
-    lines: Iterable[tuple[int, str]],
+    lines: Iterable[tuple[int, bytes]],
     path: files.StrPath,
     on_error: Callable[[InputError], None] | None,
-    check: Callable[[Utterance], object] | None = None,
+    checks: Sequence[Callable[[Utterance], object]] = (),
 ) -> Iterator[Utterance]:
-    """`check` may find further fault with an utterance."""
+    """The `checks` may find further fault with an utterance."""
     for number, line in lines:
-        if not line or line.isspace():
-            continue
         try:
             utterance = _parse(line, path, number)
-            if check:
+            if utterance is None:
+                continue
+            for check in checks:
                 check(utterance)
         except InputError as error:
             if on_error is None:

@@ -6,11 +6,9 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 import xxhash
 
 from keyfst import files
-from keyfst.arrays import Array
 from keyfst.errors import InputError
 from keyfst.model.header import verify
 from keyfst.model.sections import LAYOUT_VERSION
@@ -27,7 +25,7 @@ def directory() -> Path:
     return user_cache_path("keyfst")
 
 
-def prepared_bytes(model: Path) -> Array:
+def prepared_bytes(model: Path) -> memoryview:
     """The prepared form of a model file: mapped from the cache, or else made in memory."""
     entry = directory() / f"{verify(model).hex()}.{LAYOUT_VERSION}.prepared"
     with suppress(OSError, ValueError):
@@ -51,13 +49,13 @@ def prepared_bytes(model: Path) -> Array:
     memory = io.BytesIO()
     with opened(model) as stored:
         prepare(stored, memory)
-    return np.frombuffer(memory.getbuffer(), np.uint8).copy()
+    return memoryview(memory.getvalue())
 
 
-def _map(entry: Path) -> Array:
+def _map(entry: Path) -> memoryview:
     with entry.open("rb") as file:
-        mapped = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
-    if xxhash.xxh3_64_digest(mapped[8:].data) != mapped[:8].tobytes():
+        mapped = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    if xxhash.xxh3_64_digest(mapped[8:]) != mapped[:8]:
         raise ValueError("the cached file is damaged")
     return mapped
 

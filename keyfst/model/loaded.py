@@ -2,20 +2,20 @@
 
 import re
 import zlib
+from bisect import bisect_right
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import msgspec
-import numpy as np
 
 from keyfst import _native, files
-from keyfst.arrays import Array
 from keyfst.lexicon.units import Unit
 from keyfst.model.cache import prepared_bytes
 from keyfst.model.header import Info, damaged
-from keyfst.model.sections import UNIT, Section
+from keyfst.model.sections import UNIT, UNIT_FIELDS, Section
 
 if TYPE_CHECKING:
+    from keyfst.arrays import Array
     from keyfst.lexicon.decompound import Decompounder
 
 
@@ -29,13 +29,13 @@ class Model:
             self.native = _native.Model(self.prepared)
         except ValueError as error:
             raise damaged(self.path, error) from error
-        self.info = msgspec.msgpack.decode(Section.INFO.of(self.prepared).data, type=Info)
+        self.info = msgspec.msgpack.decode(Section.INFO.of(self.prepared), type=Info)
         self.vocabulary = _native.Vocabulary(self.native, (), [], [])
         self.language = self.info.language
-        self.units = Section.UNITS.of(self.prepared).view(UNIT)
-        self._texts = Section.TEXTS.of(self.prepared).data
+        self._units = Section.UNITS.of(self.prepared)
+        self._texts = Section.TEXTS.of(self.prepared)
         self._text_starts, self._buckets, self._by_bucket = (
-            section.of(self.prepared).view(np.uint32).data
+            section.of(self.prepared).cast("I")
             for section in (Section.TEXT_STARTS, Section.BUCKET_STARTS, Section.UNITS_BY_BUCKET)
         )
 
@@ -55,20 +55,29 @@ class Model:
     def symbol_numbers(self) -> dict[str, int]:
         return {symbol: number for number, symbol in enumerate(self.info.symbols)}
 
-    @property
-    def unigram_costs(self) -> Array:
-        return Section.UNIGRAMS.of(self.prepared).view(np.float32)[::2]
+    @cached_property
+    def units(self) -> "Array":
+        """Each unit's token, left class and right class."""
+        import numpy as np  # Decoding starts twice as fast without it.
+
+        return np.frombuffer(self._units, UNIT_FIELDS)
+
+    @cached_property
+    def unigram_costs(self) -> "Array":
+        import numpy as np
+
+        return np.frombuffer(Section.UNIGRAMS.of(self.prepared), np.float32)[::2]
 
     def containing(self, text: str) -> list[int]:
         """The units whose texts may hold `text`: some are false alarms, across two units."""
-        found = [match.start() for match in re.finditer(re.escape(text.encode()), self._texts)]
-        return (np.searchsorted(self._text_starts, found, side="right") - 1).tolist()
+        found = re.finditer(re.escape(text.encode()), self._texts)
+        return [bisect_right(self._text_starts, match.start()) - 1 for match in found]
 
     def text(self, unit: int) -> str:
         return str(self._texts[self._text_starts[unit] : self._text_starts[unit + 1]], "utf-8")
 
     def unit(self, number: int) -> Unit:
-        _, left, right = self.units.item(number)
+        _, left, right = UNIT.unpack_from(self._units, UNIT.size * number)
         return Unit(self.text(number), left, right)
 
     def token(self, unit: Unit) -> int | None:
@@ -77,7 +86,7 @@ class Model:
         bucket = zlib.crc32(text) % len(self._by_bucket)
         for number in self._by_bucket[self._buckets[bucket] : self._buckets[bucket + 1]]:
             if self._texts[starts[number] : starts[number + 1]] == text:
-                token, left, right = self.units.item(number)
+                token, left, right = UNIT.unpack_from(self._units, UNIT.size * number)
                 if left == unit.left and right == unit.right:
                     return token
         return None

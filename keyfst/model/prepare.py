@@ -16,7 +16,7 @@ from keyfst.lexicon.tree import LexiconTree
 from keyfst.lexicon.units import UNKNOWN_TEXT
 from keyfst.lm_build.ngrams import Ngrams
 from keyfst.model.header import Info
-from keyfst.model.sections import TABLE, UNIT, Section
+from keyfst.model.sections import UNIT_FIELDS, Section
 from keyfst.model.stored import StoredModel, UnitTable
 
 STATE = np.dtype(
@@ -43,16 +43,16 @@ def prepare(model: StoredModel, file: IO[bytes]) -> None:
 
 def prepare_lexicon(
     info: Info, texts: list[str], units: Array, tree: LexiconTree, unigram_costs: Array
-) -> Array:
+) -> memoryview:
     """A further lexicon over a model's symbols and tokens."""
     memory = io.BytesIO()
     _write(chain(_texts(texts), _lexicon(info, tree, units, unigram_costs)), memory)
-    return np.frombuffer(memory.getbuffer(), np.uint8).copy()
+    return memoryview(memory.getvalue())
 
 
 def _write(sections: Iterable[tuple[int, Array]], file: IO[bytes]) -> None:
     """Write a checksum, each section's start and size, and the sections, one at a time."""
-    table = np.zeros((len(Section), 2), TABLE)
+    table = np.zeros((len(Section), 2), np.uint64)
     file.write(bytes(8 + table.nbytes))
     for section, array in sections:
         file.write(bytes(-file.tell() % 64))
@@ -85,7 +85,7 @@ def _sections(model: StoredModel) -> Iterator[tuple[int, Array]]:
 
 
 def _units(table: UnitTable, token_count: int) -> Array:
-    units = np.zeros(len(table.texts), UNIT)
+    units = np.zeros(len(table.texts), UNIT_FIELDS)
     units["token"], units["left"], units["right"] = np.arange(len(units)), table.left, table.right
     others = units[token_count:]
     for token, text in enumerate(table.texts[:token_count]):

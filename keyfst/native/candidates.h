@@ -13,8 +13,9 @@ struct Piece {
 
     std::string text;  // its units, with kSeam between them; empty if it copies the input
     Kind kind;
-    bool spaced, swiped;   // a space follows; it was swiped
-    uint32_t first, last;  // the input that it covers, with that space
+    bool spaced, swiped;     // a space follows; it was swiped
+    uint32_t first, last;    // the input that it covers, with that space
+    std::string typed = "";  // what that input writes without any correction, if it was typed
 };
 
 struct Candidate {

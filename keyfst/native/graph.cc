@@ -28,8 +28,9 @@ uint32_t search_graph(Search& search, const Vocabulary& vocabulary, LmState hist
         search.open(node + 1);
         for (; edge != edges.end() && edge->to == node + 1; ++edge) {
             if (edge->symbols) {
-                search.read(edge->from, edge->symbols->above_least.data(),
-                            edge->cost + edge->symbols->least);
+                const float* costs = edge->symbols->above_least.data();
+                const auto symbol_cost = [costs](uint32_t symbol) { return costs[symbol]; };
+                search.read(edge->from, symbol_cost, edge->cost + edge->symbols->least);
             } else if (edge->token != kNone) {
                 const Lexicon::Exit copy{kNone, edge->token, 0, 0, 0};
                 search.write(edge->from, {&copy, 1}, edge->cost, Kind::kVerbatim, Gap::kNothing);

@@ -9,7 +9,8 @@ void check(const Character& character, const Model& model) {
 }
 
 void Keyboard::check(const Model& model) const {
-    bool valid = !keys.empty() && swipes.centres.size() == keys.size();
+    bool valid =
+        !keys.empty() && keys.size() <= TapModel::kMaxKeys && swipes.centres.size() == keys.size();
     for (const auto* values :
          {&taps.x, &taps.y, &taps.half_width, &taps.half_height, &taps.mean_x, &taps.mean_y,
           &taps.precision_xx, &taps.precision_xy, &taps.precision_yy, &taps.log_normaliser})

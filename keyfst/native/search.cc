@@ -5,7 +5,7 @@
 
 namespace keyfst {
 
-// A node with a rival is a detour, whose readings have yet to pay for the input that follows.
+// A detour's readings have yet to pay for the input that follows, so its beam is narrower.
 constexpr float kRivalShare = 0.9f;
 
 Search::Search(const Model& model, Beam beam) : model_(model), beam_(beam) {
@@ -43,13 +43,21 @@ void Search::truncate(Node last) {
     lattice_.arcs.resize(kept.arcs);
 }
 
-void Search::open(uint32_t position, Node rival) {
+void Search::open(uint32_t position) {
     position_ = position;
-    cutoff_ = rival == kNone ? kImpossible : nodes_[rival].best + kRivalShare * beam_.width;
+    cutoff_ = kImpossible;
     fresh_.clear();
     arrivals_.clear();
     token_index_.clear();
     junction_index_.clear();
+}
+
+bool Search::open_detour(uint32_t position, Node rival, Node from, float least_cost) {
+    const float cutoff = nodes_[rival].best + kRivalShare * beam_.width;
+    if (nodes_[from].best + least_cost >= cutoff) return false;
+    open(position);
+    cutoff_ = cutoff;
+    return true;
 }
 
 View<Search::Token> Search::tokens_at(Node node) const {
@@ -58,36 +66,6 @@ View<Search::Token> Search::tokens_at(Node node) const {
 
 View<uint32_t> Search::members(uint32_t origin) const {
     return View(members_).slice(origins_[origin].first, origins_[origin].last);
-}
-
-inline void Search::add_token(Token token) {
-    uint32_t& index = token_index_[pack(token.origin, token.state)];
-    if (index == kNone) {
-        index = count(fresh_);
-        fresh_.push_back(token);
-    } else if (token.score < fresh_[index].score) {
-        fresh_[index] = token;
-    }
-    cutoff_ = std::min(cutoff_, token.score + beam_.width);
-}
-
-void Search::read(Node from, const float* symbol_costs, float cost) {
-    for (const Token& token : tokens_at(from)) {
-        if (token.score + cost >= cutoff_) continue;
-        const Lexicon& lexicon = vocabulary_->of(token.state);
-        const float spatial = token.spatial + cost;
-        const float base = origins_[token.origin].cost + spatial;
-        for (const Lexicon::State& child : lexicon.children(lexicon.state(token.state))) {
-            const float floor = base + child.lookahead;
-            if (floor >= cutoff_) break;
-            const float symbol_cost = symbol_costs[child.symbol];
-            if (floor + symbol_cost >= cutoff_) continue;
-            __builtin_prefetch(lexicon.children(child).begin());
-            __builtin_prefetch(lexicon.exits(child).begin());
-            add_token(
-                {lexicon.id(child), token.origin, spatial + symbol_cost, floor + symbol_cost});
-        }
-    }
 }
 
 void Search::skip(Node from, float cost) {
@@ -175,6 +153,11 @@ void Search::write(Node from, View<Lexicon::Exit> units, float cost, Kind kind, 
     }
 }
 
+float Search::room_to_write(Node from) const {
+    const uint32_t origin = nodes_[from].word_origin;
+    return origin == kNone || arrivals_.empty() ? kImpossible : cutoff_ - origins_[origin].cost;
+}
+
 void Search::arrive(Lattice::Arc arc, LmState state, uint32_t binding_class) {
     uint32_t& junction = junction_index_[pack(binding_class, state)];
     if (junction == kNone) {
@@ -233,7 +216,7 @@ Search::Node Search::close() {
         if (token.score < cutoff_ &&
             Lexicon::has_spaceless_exit(vocabulary_->of(token.state).state(token.state)))
             end_units(token, token.spatial, false, Gap::kNothing);
-    const uint32_t word_origin = add_origins();
+    const uint32_t word_origin = arrivals_.empty() ? kNone : add_origins();
     const size_t first = tokens_.size();
     keep_best_tokens();
     nodes_.push_back({count(tokens_), count(origins_), count(members_), count(lattice_.junctions),
@@ -252,6 +235,11 @@ uint32_t Search::finish(Node last, bool ends_sentence) {
         }
     }
     return end;
+}
+
+LmState Search::best_history(Node node) const {
+    const uint32_t origin = nodes_[node].word_origin;
+    return origin == kNone ? NgramModel::kNoHistory : lattice_.junctions[members(origin)[0]].state;
 }
 
 uint32_t Search::best_symbol(Node node) const {

@@ -13,6 +13,8 @@
 // at one node share a single walk through the lexicon, and meet G when the next unit ends.
 #pragma once
 
+#include <algorithm>
+
 #include "lattice.h"
 
 namespace keyfst {
@@ -36,10 +38,16 @@ public:
     Node start(LmState history, const Vocabulary& vocabulary);
     void truncate(Node last);
 
-    // Begins a node. A `rival` that has read as much input lends its pruning threshold.
-    void open(uint32_t position, Node rival = kNone);
-    // An edge for each symbol, at `cost + symbol_costs[symbol]`. Symbol costs are not negative.
-    void read(Node from, const float* symbol_costs, float cost);
+    // Begins a node.
+    void open(uint32_t position);
+    // Begins a node that has read as much input as `rival`, and is pruned against it; but only if
+    // an edge from `from` at `least_cost` could survive that.
+    bool open_detour(uint32_t position, Node rival, Node from, float least_cost);
+    // Whether an edge from `from` at this cost could survive in the open node.
+    bool affords(Node from, float cost) const { return nodes_[from].best + cost < cutoff_; }
+    // An edge for each symbol, at `cost + symbol_cost(symbol)`. Symbol costs are not negative.
+    template <typename SymbolCost>
+    void read(Node from, SymbolCost symbol_cost, float cost);
     // An edge that reads no symbol.
     void skip(Node from, float cost);
     // An edge that ends the word in progress at `cost`; where none is, it costs `idle_cost`.
@@ -47,6 +55,8 @@ public:
     // An edge that writes whole units, found by other means, after the words that end at `from`.
     // Its best reading is never pruned, so there is always a path.
     void write(Node from, View<Lexicon::Exit> units, float cost, Kind kind, Gap gap);
+    // What such an edge may cost, with its units, before it is pruned.
+    float room_to_write(Node from) const;
     // Edges that finish the words in progress without further input, in their likeliest ways.
     void complete_words(Node from);
     Node close();
@@ -57,6 +67,8 @@ public:
     const Vocabulary& vocabulary() const { return *vocabulary_; }
     const Lattice& lattice() const { return lattice_; }
     float best_score(Node node) const { return nodes_[node].best; }
+    // The history of the best reading that ends a word at `node`, if any does.
+    LmState best_history(Node node) const;
     // The symbol that the best reading at `node` read last; kNone between words.
     uint32_t best_symbol(Node node) const;
 
@@ -107,5 +119,35 @@ private:
     IndexMap token_index_, junction_index_;
     std::vector<NgramModel::Step> steps_;
 };
+
+inline void Search::add_token(Token token) {
+    uint32_t& index = token_index_[pack(token.origin, token.state)];
+    if (index == kNone) {
+        index = count(fresh_);
+        fresh_.push_back(token);
+    } else if (token.score < fresh_[index].score) {
+        fresh_[index] = token;
+    }
+    cutoff_ = std::min(cutoff_, token.score + beam_.width);
+}
+
+template <typename SymbolCost>
+void Search::read(Node from, SymbolCost symbol_cost, float cost) {
+    for (const Token& token : tokens_at(from)) {
+        if (token.score + cost >= cutoff_) continue;
+        const Lexicon& lexicon = vocabulary_->of(token.state);
+        const float spatial = token.spatial + cost;
+        const float base = origins_[token.origin].cost + spatial;
+        for (const Lexicon::State& child : lexicon.children(lexicon.state(token.state))) {
+            const float floor = base + child.lookahead;
+            if (floor >= cutoff_) break;
+            const float reading = symbol_cost(child.symbol);
+            if (floor + reading >= cutoff_) continue;
+            __builtin_prefetch(lexicon.children(child).begin());
+            __builtin_prefetch(lexicon.exits(child).begin());
+            add_token({lexicon.id(child), token.origin, spatial + reading, floor + reading});
+        }
+    }
+}
 
 }  // namespace keyfst

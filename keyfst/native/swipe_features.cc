@@ -67,7 +67,7 @@ CoarseVector coarse_features(const Trace& trace, View<Visit> visits, uint32_t le
         }
         coarse_way(trace, from.site, to.site, add);
         coarse_arrival(trace, to, add);
-        coarse_pair(from, to, add);
+        add(kWobble, coarse_wobble(from.miss, to.miss));
     }
     coarse_end(trace, visits.back(), add);
     return sums;
@@ -146,11 +146,14 @@ View<FineVector> FineFeatures::of(const Trace& trace, View<Visit> visits) {
     return rows_;
 }
 
-KEYFST_VECTORISED float Rescorer::cost(View<FineVector> letters) const {
+KEYFST_VECTORISED static float sum_of_costs(const Rescorer& net, View<FineVector> letters) {
     float total = 0;
     for (const FineVector& letter : letters)
-        total += apply(output, apply(hidden, apply(input, letter, 0), 0), -kImpossible)[0];
+        total +=
+            apply(net.output, apply(net.hidden, apply(net.input, letter, 0), 0), -kImpossible)[0];
     return total;
 }
+
+float Rescorer::cost(View<FineVector> letters) const { return sum_of_costs(*this, letters); }
 
 }  // namespace keyfst

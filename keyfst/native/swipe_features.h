@@ -71,11 +71,9 @@ void coarse_arrival(const Trace& trace, const Visit& visit, Add add) {
     add(kStraight, site.turn < 0.5f ? 1 - 2 * site.turn : 0);
 }
 
-// A move that is no doubled letter costs its way, its arrival and this.
-template <typename Add>
-void coarse_pair(const Visit& from, const Visit& to, Add add) {
-    const Point wobble = to.miss - from.miss;
-    add(kWobble, std::sqrt(wobble.dot(wobble) + 0.25f) - 0.5f);
+// A move that is no doubled letter costs its way, its arrival, and this change in the miss.
+inline float coarse_wobble(Point from, Point to) {
+    return std::sqrt((to - from).dot(to - from) + 0.25f) - 0.5f;
 }
 
 template <typename Add>

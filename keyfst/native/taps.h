@@ -13,6 +13,8 @@ struct Slip {
 };
 
 struct TapModel {
+    static constexpr uint32_t kMaxKeys = 256;
+
     // One value for each key, in key widths, kept apart so that the loops over keys vectorise.
     std::vector<float> x, y, half_width, half_height;
     // A Student-t around each key: the Gaussian, with room for the odd wild tap.

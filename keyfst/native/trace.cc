@@ -8,6 +8,8 @@ namespace {
 constexpr float kSpacing = 0.25f;  // key widths
 constexpr float kMaxSites = 1000;
 constexpr float kSparseInterval = 30;  // milliseconds; longer gaps are bridged by a curve
+constexpr float kUsualInterval = 16;   // for a stroke without times
+constexpr double kLongestPause = 1e4;
 
 float median(std::vector<float>& values) {
     const auto middle = values.begin() + values.size() / 2;
@@ -33,11 +35,11 @@ void Trace::resample(View<Touch> touches) {
 
 // Sparse samples are joined by Catmull-Rom curves, which restore rounded corners and slowing.
 void Trace::fill_gaps(View<Touch> touches) {
+    const auto interval_before = [&](size_t i) {
+        return static_cast<float>(std::min(touches[i].time - touches[i - 1].time, kLongestPause));
+    };
     scratch_.clear();
-    for (size_t i = 1; i < touches.size(); ++i)
-        scratch_.push_back(
-            static_cast<float>(std::min(touches[i].time - touches[i - 1].time, 1e4)));
-    const std::vector<float> intervals = scratch_;
+    for (size_t i = 1; i < touches.size(); ++i) scratch_.push_back(interval_before(i));
     sampling_interval = scratch_.empty() ? 0 : median(scratch_);
     const int pieces = sampling_interval > kSparseInterval ? 4 : 1;
     const bool timed = touches.back().time > touches[0].time;
@@ -47,7 +49,7 @@ void Trace::fill_gaps(View<Touch> touches) {
         const Point from = touches[i - 1].at, to = touches[i].at;
         const Point leave = (to - touches[i < 2 ? 0 : i - 2].at) * 0.5f;
         const Point reach = (touches[std::min(i + 1, touches.size() - 1)].at - from) * 0.5f;
-        const float interval = timed ? intervals[i - 1] : 16;
+        const float interval = timed ? interval_before(i) : kUsualInterval;
         for (int piece = 1; piece <= pieces; ++piece) {
             const float u = static_cast<float>(piece) / pieces, v = 1 - u;
             const Point bend = (leave * v - reach * u) * (u * v);

@@ -22,13 +22,17 @@ Typing::Typing(const Vocabulary& vocabulary, const Keyboard& keyboard, Options o
     : model_(vocabulary.model()),
       keyboard_(keyboard),
       options_(options),
-      search_(model_, options.narrow) {
+      search_(model_, options.narrow),
+      least_stray_cost_(keyboard.taps.stray_cost(0)) {
     keyboard.check(model_);
     for (uint32_t key = 0; key < keyboard.keys.size(); ++key)
         if (keyboard.keys[key].role == Role::kSpace) space_key_ = key;
-    key_costs_.resize(keyboard.keys.size());
-    for (auto* costs : {&column_.symbols, &previous_column_.symbols, &omission_costs_})
-        costs->resize(model_.lexicon.symbol_count());
+    const SwipeModel& symbols = keyboard.swipes;
+    for (size_t symbol = 0; symbol < symbols.key_of_symbol.size(); ++symbol)
+        symbol_keys_.push_back({std::min(symbols.key_of_symbol[symbol], count(keyboard.keys)),
+                                symbols.symbol_costs[symbol]});
+    column_.keys.assign(keyboard.keys.size() + 1, kImpossible);
+    previous_column_ = column_;
     restart(model_.language.start(), vocabulary);
 }
 
@@ -36,6 +40,7 @@ void Typing::restart(LmState history, const Vocabulary& vocabulary) {
     search_.set_beam(options_.narrow);
     const Node start = search_.start(history, vocabulary);
     cursors_.assign(1, Cursor{start, start, empty_literal(start), Typist(keyboard_.taps)});
+    typed_.clear();
     shift_ = caps_lock_ = previous_column_known_ = false;
 }
 
@@ -56,9 +61,9 @@ void Typing::touch(View<Touch> touches) {
     }
 
     thread_local SwipeReader reader;  // its memory would be most of each stream's
-    const auto readings =
-        reader.read(scaled_, search_.vocabulary(), keyboard_.swipes, options_.swipe_beam,
-                    options_.literal_only ? 0 : options_.swipe_readings);
+    const auto readings = reader.read(
+        scaled_, search_.vocabulary(), keyboard_.swipes, search_.best_history(cursors_.back().node),
+        options_.swipe_beam, options_.literal_only ? 0 : options_.swipe_readings);
     const bool on_space_bar = keyboard_.taps.nearest_key(middle.at) == space_key_;
     if (reach > kSwipeLength && !on_space_bar) return swipe(readings, reader.trace());
     tap(middle, (reach - kTapLength) * kSlideCost, readings);
@@ -67,12 +72,12 @@ void Typing::touch(View<Touch> touches) {
 void Typing::enter(const Character& character) {
     check(character, model_);
     if (apply_control(character.role)) return;
-    std::fill(column_.symbols.begin(), column_.symbols.end(), kImpossible);
-    if (character.symbol != kNone) column_.symbols[character.symbol] = 0;
+    std::fill(column_.keys.begin(), column_.keys.end(), kImpossible);
+    column_.exact_symbol = character.symbol;
     column_.space = character.role == Role::kSpace ? 0 : kImpossible;
     Cursor next = cursors_.back();
     next.tapped = next.repeatable = false;
-    press(std::move(next), {character}, {});
+    press(next, {character}, {});
 }
 
 // A careful typist's slips cost more, and must still fit within the beam.
@@ -85,6 +90,7 @@ void Typing::use_cursors_beam() {
 
 void Typing::take_back(size_t size) {
     cursors_.resize(size + 1);
+    typed_.resize(cursors_.back().typed_size);
     search_.truncate(cursors_.back().node);
     use_cursors_beam();
     previous_column_known_ = false;
@@ -108,15 +114,16 @@ void Typing::search_word_again(bool wide) {
            (first == size() || cursors_[first].role == Role::kLetter))
         --first;
     const std::vector<Cursor> taken(cursors_.begin() + first + 1, cursors_.end());
+    const std::string text = typed(first, size());  // with the capitals that shift made
     const bool shift = shift_, was_wide = cursors_[first].wide;
     cursors_[first].wide = wide;
     take_back(first);
     for (const Cursor& old : taken) {
         tap(old.touch, 0, {});
-        cursors_.back().typed = old.typed;
-        cursors_.back().has_capitals = old.has_capitals;
+        cursors_.back().typed_size = old.typed_size;
         cursors_.back().typist = old.typist;
     }
+    typed_.replace(cursors_[first].typed_size, std::string::npos, text);
     cursors_[first].wide = was_wide;
     shift_ = shift;
 }
@@ -138,14 +145,9 @@ bool Typing::apply_control(Role role) {
 
 float Typing::fill_column(Point at, Column& column) {
     const TapModel& taps = keyboard_.taps;
-    const float best = taps.key_costs(at, key_costs_.data());
-    const SwipeModel& symbols = keyboard_.swipes;
-    for (size_t symbol = 0; symbol < column.symbols.size(); ++symbol) {
-        const uint32_t key = symbols.key_of_symbol[symbol];
-        column.symbols[symbol] =
-            key == kNone ? kImpossible : key_costs_[key] + symbols.symbol_costs[symbol];
-    }
-    column.space = space_key_ == kNone ? kImpossible : key_costs_[space_key_];
+    const float best = taps.key_costs(at, column.keys.data());
+    column.exact_symbol = kNone;
+    column.space = space_key_ == kNone ? kImpossible : column.keys[space_key_];
     if (space_key_ != kNone && taps.is_just_above(at, space_key_))
         column.space =
             std::min(column.space, taps.slip_cost(taps.omitted_space, NAN) + kLetterForSpaceCost);
@@ -166,20 +168,18 @@ void Typing::tap(Touch touch, float cost, View<SwipeReader::Reading> rival_swipe
     next.repeatable = rival_swipes.empty() && !is_mark(keyboard_.keys[key].role);
     const Point miss = touch.at - Point{taps.x[key], taps.y[key]};
     if (keyboard_.keys[key].role == Role::kLetter) next.literal.squared_misses += miss.dot(miss);
-    Press pressed{keyboard_.keys[key], key_costs_[key], taps.is_centred(touch.at, key)};
-    if (last.tapped) pressed.log_gap = next.typist.observe_interval(touch.time - last.touch.time);
-    const float distance = last.tapped ? (touch.at - last.touch.at).length() : kImpossible;
-    pressed.extra =
-        std::max(taps.slip_cost(taps.extra, pressed.log_gap) + taps.stray_cost(distance) - best,
-                 0.f) +
-        care();
-    if (!rival_swipes.empty()) {
-        for (float& symbol_cost : column_.symbols) symbol_cost += cost;
-        column_.space += cost;
-        pressed.cost += cost;
-        pressed.extra = kImpossible;
+    Press pressed{keyboard_.keys[key], column_.keys[key] + cost, taps.is_centred(touch.at, key)};
+    pressed.may_be_extra = rival_swipes.empty();
+    pressed.best_key_cost = best;
+    if (last.tapped) {
+        pressed.log_gap = next.typist.observe_interval(touch.time - last.touch.time);
+        pressed.distance = (touch.at - last.touch.at).length();
     }
-    press(std::move(next), pressed, rival_swipes);
+    if (!rival_swipes.empty()) {
+        for (float& key_cost : column_.keys) key_cost += cost;
+        column_.space += cost;
+    }
+    press(next, pressed, rival_swipes);
     previous_column_known_ = rival_swipes.empty();
 
     const uint32_t symbol = search_.best_symbol(cursors_.back().node);
@@ -189,18 +189,18 @@ void Typing::tap(Touch touch, float cost, View<SwipeReader::Reading> rival_swipe
             touch.at - Point{taps.mean_x[meant], taps.mean_y[meant]}, taps);
 }
 
-void Typing::push(Cursor cursor) {
+void Typing::push(Cursor& cursor) {
+    cursor.typed_size = count(typed_);
     shift_ = cursor.widened_here = false;
     cursor.wide &= cursor.literal.length > 0;
-    cursors_.push_back(std::move(cursor));
+    cursors_.push_back(cursor);
     use_cursors_beam();
 }
 
 std::string Typing::typed(size_t first, size_t last) const {
-    std::string text;
-    for (size_t stroke = first; stroke < std::min(last, size()); ++stroke)
-        text += cursors_[stroke + 1].typed;
-    return text;
+    last = std::min(last, size());
+    const size_t start = cursors_[std::min(first, last)].typed_size;
+    return typed_.substr(start, cursors_[last].typed_size - start);
 }
 
 std::pair<Lattice, uint32_t> Typing::lattice() {
@@ -234,6 +234,7 @@ std::vector<Candidate> Typing::conclude(Node last, size_t limit, uint32_t since,
             const Cursor& cursor = cursors_[std::min<size_t>(piece.last, size())];
             piece.swiped |=
                 cursor.spaces_implied && cursor.role == Role::kLetter && cursor.literal.length == 0;
+            piece.typed = typed(piece.first, piece.last);
             if (!has_unit(piece.kind)) piece.text = typed(piece.first, piece.last - piece.spaced);
         }
     }

@@ -42,7 +42,6 @@ public:
     std::pair<Lattice, uint32_t> lattice();
     // What strokes `first` up to `last` would write without any correction.
     std::string typed(size_t first, size_t last) const;
-    bool has_capitals() const { return cursors_.back().has_capitals; }
     // Whether the last stroke was a space or a swipe.
     bool between_words() const { return cursors_.back().node == cursors_.back().run_start; }
     size_t size() const { return cursors_.size() - 1; }
@@ -57,6 +56,7 @@ private:
         float spatial = 0, spelling = 0;
         float squared_misses = 0;  // of the keys' centres
         uint32_t length = 0;
+        uint32_t unspelled = 0;  // last letters that `state`, `spelling` and `hash` lack so far
         uint64_t hash = 0;
     };
     // Everything that a backspace has to restore. There is one after each stroke.
@@ -64,7 +64,7 @@ private:
         Node node, run_start;  // a run is what stands between two spaces
         Literal literal;
         Typist typist;
-        std::string typed = "";
+        uint32_t typed_size = 0;
         Role role = Role::kSpace;
         uint32_t symbol = kNone, word_start = 0;
         Touch touch{};            // less the typist's bias
@@ -74,19 +74,27 @@ private:
         bool repeatable = false;  // a plain tap, which can be searched again
         bool wide = false, widened_here = false;
         bool was_careful = false;  // of the word before
-        bool spaces_implied = false, has_capitals = false;
+        bool spaces_implied = false;
     };
-    // The evidence of one stroke over the lexicon's symbols and the space.
+    // The evidence of one stroke for each key, above the likeliest, or else its exact symbol.
     struct Column {
-        std::vector<float> symbols;
-        float space;
+        std::vector<float> keys;  // with an impossible one more, for symbols that have no key
+        float space = kImpossible;
+        uint32_t exact_symbol = kNone;
+    };
+    struct SymbolKey {
+        uint32_t key;
+        float borrowing_cost;
     };
     // A stroke read as one key.
     struct Press {
         const Character& character;
         float cost = 0;  // of taking it as that character
         bool certain = true;
-        float log_gap = NAN, extra = kImpossible;
+        float log_gap = NAN;
+        bool may_be_extra = false;
+        float distance = kImpossible;  // from the tap before
+        float best_key_cost = 0;
     };
 
     void tap(Touch touch, float cost, View<SwipeReader::Reading> rival_swipes);
@@ -97,10 +105,11 @@ private:
     void search_word_again(bool wide);
     void swipe(View<SwipeReader::Reading> readings, const Trace& trace);
     bool apply_control(Role role);
-    void press(Cursor next, const Press& press, View<SwipeReader::Reading> rival_swipes);
+    void press(Cursor& next, const Press& press, View<SwipeReader::Reading> rival_swipes);
     void advance(Cursor& next, const Character& character, float cost);
 
     float care() const;
+    float extra_cost(const Press& press, float stray_cost) const;
     float fill_column(Point at, Column& column);
     void read(Node from, const Column& column, float cost);
     Node add_omission(float log_gap);
@@ -110,20 +119,23 @@ private:
     void write_mark(Node from, const Press& press);
     void write_swipes(Node from, View<SwipeReader::Reading> readings, float cost);
     void spell(Literal& literal, uint32_t symbol) const;
+    bool catch_up(Literal& literal, float most) const;
     Literal empty_literal(Node from) const { return {from, model_.spelling.start()}; }
-    void push(Cursor cursor);
+    void push(Cursor& cursor);
 
     const Model& model_;
     const Keyboard& keyboard_;
     Options options_;
     Search search_;
     std::vector<Cursor> cursors_;
+    std::string typed_;  // what all strokes write without any correction
     bool shift_ = false, caps_lock_ = false;
     uint32_t space_key_ = kNone;
+    std::vector<SymbolKey> symbol_keys_;
+    float least_stray_cost_;
 
     Column column_, previous_column_;
     bool previous_column_known_ = false;
-    std::vector<float> key_costs_, omission_costs_;
     std::vector<Touch> scaled_;
 };
 

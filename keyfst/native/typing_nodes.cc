@@ -15,6 +15,8 @@ constexpr float kCarefulMiss = 0.1f, kCareCost = 2.5f;
 constexpr float kShortSwipeCost = 1, kDoubledSpaceCost = 8;
 // The keys at a swipe's corners are its literal: a last resort.
 constexpr float kLiteralSwipeCost = 20;
+// Keeps the work of one stroke small, however long its word.
+constexpr uint32_t kMostUnspelled = 32;
 
 bool is_careful(float squared_misses, uint32_t taps) {
     return squared_misses < kCarefulMiss * kCarefulMiss * taps;
@@ -32,6 +34,12 @@ float Typing::care() const {
     return careful ? kCareCost : 0;
 }
 
+float Typing::extra_cost(const Press& press, float stray_cost) const {
+    if (!press.may_be_extra) return kImpossible;
+    const float slip = keyboard_.taps.slip_cost(keyboard_.taps.extra, press.log_gap);
+    return std::max(slip + stray_cost - press.best_key_cost, 0.f) + care();
+}
+
 void Typing::read(Node from, const Column& column, float cost) {
     if (from == kNone || options_.literal_only) return;
     // After a mark or a swipe no word is in progress, and a space is no slip.
@@ -39,7 +47,12 @@ void Typing::read(Node from, const Column& column, float cost) {
                       cursors_.back().literal.length == 0;
     const float space = cost + column.space;
     if (column.space < 1) search_.end_word(from, space, idle ? space : kImpossible, Gap::kSpace);
-    search_.read(from, column.symbols.data(), cost);
+    const auto symbol_cost = [keys = column.keys.data(), exact = column.exact_symbol,
+                              symbol_keys = symbol_keys_.data()](uint32_t symbol) {
+        const auto [key, borrowing_cost] = symbol_keys[symbol];
+        return symbol == exact ? 0 : keys[key] + borrowing_cost;
+    };
+    search_.read(from, symbol_cost, cost);
     if (column.space >= 1) search_.end_word(from, space, idle ? space : kImpossible, Gap::kSpace);
 }
 
@@ -53,21 +66,23 @@ Typing::Node Typing::add_omission(float log_gap) {
     if (last.literal.length > 1 && last.symbol == cursors_[size() - 1].symbol)
         repeated = kThirdLetterCost;
     const float floor = std::min(usual, repeated);
-    std::fill(omission_costs_.begin(), omission_costs_.end(), usual - floor);
-    if (last.symbol != kNone) omission_costs_[last.symbol] = repeated - floor;
     const float space = last.spaces_implied ? kImpliedSpaceCost
                                             : taps.slip_cost(taps.omitted_space, log_gap) + care();
-    search_.open(count(cursors_) - 1, last.node);
-    search_.read(last.node, omission_costs_.data(), floor);
+    if (!search_.open_detour(size(), last.node, last.node, std::min(floor, space))) return kNone;
+    const auto symbol_cost = [=, typed = last.symbol](uint32_t symbol) {
+        return (symbol == typed ? repeated : usual) - floor;
+    };
+    search_.read(last.node, symbol_cost, floor);
     search_.end_word(last.node, space, kImpossible, Gap::kSpace);
     return search_.close();
 }
 
 // A node that has read this tap before the last one.
 Typing::Node Typing::add_swap(float log_gap) {
-    search_.open(count(cursors_) - 1, cursors_.back().node);
-    read(cursors_[size() - 1].node, column_,
-         keyboard_.taps.slip_cost(keyboard_.taps.swapped, log_gap) + care());
+    const Node from = cursors_[size() - 1].node;
+    const float cost = keyboard_.taps.slip_cost(keyboard_.taps.swapped, log_gap) + care();
+    if (!search_.open_detour(size(), cursors_.back().node, from, cost)) return kNone;
+    read(from, column_, cost);
     return search_.close();
 }
 
@@ -89,22 +104,33 @@ void Typing::spell(Literal& literal, uint32_t symbol) const {
     literal.state = step.next;
     literal.spelling += step.cost;
     literal.hash = Vocabulary::spell(literal.hash, symbol);
-    ++literal.length;
+}
+
+// Most literals lose to a word after a few letters, so they are only spelled when they are needed.
+// Gives up, and returns false, once the spelling costs more than `most`.
+bool Typing::catch_up(Literal& literal, float most) const {
+    for (; literal.unspelled > 0 && keyboard_.spelling_weight * literal.spelling <= most;
+         --literal.unspelled)
+        spell(literal, cursors_[cursors_.size() - literal.unspelled].symbol);
+    return literal.unspelled == 0;
 }
 
 void Typing::write_literal(const Cursor& cursor, float cost, Gap gap) {
-    const Literal& literal = cursor.literal;
+    Literal literal = cursor.literal;
     Lexicon::Exit word = token_only(NgramModel::kUnknown);
     Kind kind = Kind::kVerbatim;
     if (!cursor.verbatim && literal.length == 0) {
         word.token = Search::kTransparent;
         kind = Kind::kBlank;
     } else if (!cursor.verbatim) {
+        word.cost = keyboard_.unknown_word;
+        if (is_careful(literal.squared_misses, literal.length)) word.cost -= kCareCost;
+        const float room = search_.room_to_write(literal.from) - literal.spatial - cost - word.cost;
+        const bool may_be_trusted = search_.vocabulary().trusts_any();
+        if (!catch_up(literal, may_be_trusted ? kImpossible : room)) return;
         const float lower = model_.spelling.finish(literal.state);
         const float capital = model_.spelling.score(literal.state, Model::kCapitalEnd).cost;
-        word.cost = keyboard_.unknown_word +
-                    keyboard_.spelling_weight * (literal.spelling + std::min(lower, capital));
-        if (is_careful(literal.squared_misses, literal.length)) word.cost -= kCareCost;
+        word.cost += keyboard_.spelling_weight * (literal.spelling + std::min(lower, capital));
         if (search_.vocabulary().is_trusted(literal.hash)) word.cost = 0;
         kind = capital < lower ? Kind::kCapitalLiteral : Kind::kLiteral;
     }
@@ -135,7 +161,7 @@ void Typing::write_swipes(Node from, View<SwipeReader::Reading> readings, float 
                       Gap::kNothing);
 }
 
-void Typing::press(Cursor next, const Press& press, View<SwipeReader::Reading> rival_swipes) {
+void Typing::press(Cursor& next, const Press& press, View<SwipeReader::Reading> rival_swipes) {
     const Cursor& last = cursors_.back();
     const uint32_t position = count(cursors_);
     const Role role = press.character.role;
@@ -161,12 +187,17 @@ void Typing::press(Cursor next, const Press& press, View<SwipeReader::Reading> r
         read(last.node, column_, 0);
         read(omission, column_, 0);
         read(swap, previous_column_, 0);
-        if (!options_.literal_only) search_.skip(last.node, press.extra);
+        const auto extra = [&] {
+            return extra_cost(press, keyboard_.taps.stray_cost(press.distance));
+        };
+        if (!options_.literal_only &&
+            search_.affords(last.node, extra_cost(press, least_stray_cost_)))
+            search_.skip(last.node, extra());
         if (dangling != kNone) search_.end_word(dangling, 0, kImpossible, Gap::kNothing);
         // A second tapped space in a row is an extra tap.
         const bool doubled = last.role == Role::kSpace && next.tapped && size() > 0;
         if (role == Role::kSpace)
-            write_literal(last, doubled ? std::min(press.extra, kDoubledSpaceCost) : press.cost,
+            write_literal(last, doubled ? std::min(extra(), kDoubledSpaceCost) : press.cost,
                           Gap::kSpace);
         if (is_mark(role)) write_mark(boundary, press);
         write_swipes(boundary, rival_swipes, kShortSwipeCost);
@@ -174,13 +205,12 @@ void Typing::press(Cursor next, const Press& press, View<SwipeReader::Reading> r
     next.node = search_.close();
     advance(next, press.character, press.cost);
     std::swap(column_, previous_column_);
-    push(std::move(next));
+    push(next);
 }
 
 void Typing::advance(Cursor& next, const Character& character, float cost) {
-    next.typed = shift_ != caps_lock_ ? character.shifted : character.text;
+    typed_ += shift_ != caps_lock_ ? character.shifted : character.text;
     if (between_words() && character.role == Role::kLetter) next.word_start = count(cursors_) - 1;
-    next.has_capitals |= next.typed != character.text;
     next.role = character.role;
     next.symbol = character.symbol;
     if (character.role == Role::kSpace) {
@@ -189,7 +219,9 @@ void Typing::advance(Cursor& next, const Character& character, float cost) {
         next.spaces_implied = false;
     }
     if (character.role == Role::kLetter || next.verbatim) {
-        spell(next.literal, character.symbol);
+        if (next.literal.unspelled == kMostUnspelled) catch_up(next.literal, kImpossible);
+        ++next.literal.length;
+        ++next.literal.unspelled;
         next.literal.spatial += cost;
     } else {
         next.was_careful = care() > 0;
@@ -204,9 +236,10 @@ void Typing::swipe(View<SwipeReader::Reading> readings, const Trace& trace) {
     for (const Trace::Site& site : trace.sites) {
         const uint32_t key = site.landmark ? keyboard_.taps.nearest_key(site.at) : previous;
         if (key == previous || keyboard_.keys[key].role != Role::kLetter) continue;
-        const bool shifted = caps_lock_ || (shift_ && next.typed.empty());
-        next.typed += shifted ? keyboard_.keys[key].shifted : keyboard_.keys[key].text;
-        spell(next.literal, keyboard_.keys[key].symbol);
+        const bool shifted = caps_lock_ || (shift_ && previous == kNone);
+        typed_ += shifted ? keyboard_.keys[key].shifted : keyboard_.keys[key].text;
+        if (readings.empty()) spell(next.literal, keyboard_.keys[key].symbol);
+        ++next.literal.length;
         previous = key;
     }
     search_.open(count(cursors_));
@@ -217,8 +250,7 @@ void Typing::swipe(View<SwipeReader::Reading> readings, const Trace& trace) {
     next.role = Role::kLetter;
     next.spaces_implied = true;
     next.word_start = count(cursors_) - 1;
-    next.has_capitals = has_capitals() || shift_ || caps_lock_;
-    push(std::move(next));
+    push(next);
 }
 
 }  // namespace keyfst

@@ -21,6 +21,7 @@ public:
     const Lexicon& of(uint32_t id) const { return lexicons_[id >> Lexicon::kIdBits]; }
 
     bool is_blocked(uint32_t unit) const { return contains(blocked_, unit); }
+    bool trusts_any() const { return !trusted_.empty(); }
     bool is_trusted(uint64_t spelling) const { return contains(trusted_, spelling); }
     // Spellings are hashed symbol by symbol, from 0.
     static uint64_t spell(uint64_t spelling, uint32_t symbol) {

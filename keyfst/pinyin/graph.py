@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 
 from keyfst import _native
 from keyfst._native import NONE
-from keyfst.decoder.results import Candidate, Kind, Path
+from keyfst.decoder.results import Candidate
 from keyfst.errors import InputError
-from keyfst.language import composed
 from keyfst.lm_build.ngrams import UNKNOWN
 from keyfst.model import Model
+from keyfst.paths import Kind, Path
 from keyfst.pinyin.context import token_of
 from keyfst.pinyin.rules import rules
 from keyfst.pinyin.spelling import LONGEST, Spellings
+from keyfst.text import composed
 
 MAX_CHARACTERS = 2000
 # Copying a letter through, where no syllable starts with it and where one does.
@@ -37,15 +38,15 @@ class Graph:
     abbreviated: bool = False
 
     def candidate(self, path: Path) -> Candidate:
-        pieces, spatial, language = path
-        texts = [piece[0] for piece in pieces]
+        pieces = path.pieces
+        texts = [piece.text for piece in pieces]
         if not all(texts):
-            for at, (_, kind, _, _, first, last) in enumerate(pieces):
-                if kind == Kind.VERBATIM:
-                    copied = "".join(self.copies[first:last])
-                    followed = at + 1 < len(pieces) and pieces[at + 1][1] == Kind.VERBATIM
+            for at, piece in enumerate(pieces):
+                if piece.kind == Kind.VERBATIM:
+                    copied = "".join(self.copies[piece.first : piece.last])
+                    followed = at + 1 < len(pieces) and pieces[at + 1].kind == Kind.VERBATIM
                     texts[at] = copied if followed and copied.isascii() else copied.rstrip()
-        return Candidate("".join(texts), spatial, language, pieces, texts)
+        return Candidate("".join(texts), path.spatial, path.language, pieces, texts)
 
 
 def _checked(text: str) -> str:

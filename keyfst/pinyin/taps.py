@@ -1,6 +1,6 @@
 """Noisy taps straight to Chinese: the spatial model and the conversion meet in one search."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,11 +8,11 @@ import numpy as np
 from keyfst import _native
 from keyfst._native import NONE
 from keyfst.arrays import Array, run_starts
-from keyfst.decoder import Candidate, Decoder
+from keyfst.decoder import Candidate, Decoder, Result
 from keyfst.decoder.keyboard import Keyboard
 from keyfst.errors import InputError
 from keyfst.lm_build.ngrams import UNKNOWN
-from keyfst.logs import Stroke
+from keyfst.logs import Stroke, Utterance
 from keyfst.pinyin.context import token_of
 from keyfst.pinyin.converter import Converter
 from keyfst.pinyin.graph import LAST_RESORT_COST, MAX_CHARACTERS, Graph
@@ -35,6 +35,9 @@ class TapDecoder(Decoder):
     @cached_property
     def converter(self) -> Converter:
         return Converter(self.model, gpt="none", dictionary=self.words.dictionary, beam=self.beam)
+
+    def decode_all(self, utterances: Iterable[Utterance], nbest: int = 1) -> list[Result]:
+        return list(self.decode_batch(utterances, nbest))
 
     def new_typing(self, keyboard: Keyboard, literal_only: bool = False) -> _native.Typing:
         """Streams and lattices of letters mean nothing to a lexicon of syllables."""

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from statistics import median
 from typing import Annotated
 
@@ -26,7 +27,7 @@ class Key(msgspec.Struct, frozen=True):
     h: Size
 
 
-class Layout(msgspec.Struct, frozen=True):
+class Layout(msgspec.Struct, frozen=True, dict=True):
     """Centres and sizes are in a log's units: 0..1 spans the keyboard."""
 
     keys: Annotated[tuple[Key, ...], msgspec.Meta(min_length=1, max_length=256)]
@@ -61,7 +62,7 @@ class Layout(msgspec.Struct, frozen=True):
         )
         return cls(tuple(keys), name, round(width / height, 3))
 
-    @property
+    @cached_property
     def to_key_widths(self) -> tuple[float, float]:
         """What multiplies x and y to give the spatial models' units."""
         return 1 / median(k.w for k in self.keys), ROW_HEIGHT / median(k.h for k in self.keys)

@@ -3,13 +3,12 @@
 import math
 import tomllib
 from functools import cache
+from itertools import pairwise
 from typing import Annotated, Any
 
 import msgspec
-import numpy as np
 
 from keyfst import _native, files
-from keyfst.arrays import Array
 from keyfst.errors import InputError
 
 Number = Annotated[float, msgspec.Meta(ge=-1e4, le=1e4)]
@@ -27,6 +26,14 @@ class Scatter(msgspec.Struct, forbid_unknown_fields=True):
     spread_x: Positive
     spread_y: Positive
     correlation: Annotated[float, msgspec.Meta(gt=-1, lt=1)]
+
+    @property
+    def covariance(self) -> float:
+        return self.correlation * self.spread_x * self.spread_y
+
+    @property
+    def determinant(self) -> float:
+        return (self.spread_x * self.spread_y) ** 2 * (1 - self.correlation**2)
 
 
 class Slip(msgspec.Struct, forbid_unknown_fields=True):
@@ -66,15 +73,20 @@ class Swipes(msgspec.Struct, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if set(self.weights) != set(COARSE_FEATURES):
             raise ValueError(f"the swipe weights are {', '.join(COARSE_FEATURES)}")
-        if not all(np.isfinite(layer).all() for layer in self.layers()):
-            raise ValueError("the rescorer holds NaN or infinity")
+        self.layers()
 
-    def layers(self) -> list[Array]:
+    def layers(self) -> list[list[list[float]]]:
+        """The rescorer's matrices."""
         sizes = _native.RESCORER_SIZES
-        return [
-            np.array(text.split(), np.float32).reshape(inputs + 1, outputs)
-            for text, inputs, outputs in zip(self.rescorer, sizes[:-1], sizes[1:], strict=True)
-        ]
+        if len(self.rescorer) != len(sizes) - 1:
+            raise ValueError(f"the rescorer has {len(sizes) - 1} layers")
+        layers = []
+        for text, (inputs, outputs) in zip(self.rescorer, pairwise(sizes), strict=True):
+            values = list(map(float, text.split()))
+            if len(values) != (inputs + 1) * outputs or not all(abs(v) <= 1e4 for v in values):
+                raise ValueError(f"a rescorer layer needs {inputs + 1} × {outputs} modest numbers")
+            layers.append([values[at : at + outputs] for at in range(0, len(values), outputs)])
+        return layers
 
 
 class Words(msgspec.Struct, forbid_unknown_fields=True):

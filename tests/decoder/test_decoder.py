@@ -11,6 +11,7 @@ import keyfst
 from keyfst import files
 from keyfst.decoder.rejoin import rejoined
 from keyfst.fit.swipes import thinned
+from keyfst.paths import Kind, Path, Piece
 
 coordinates = st.floats(-0.3, 1.3)
 stroke = st.lists(st.tuples(coordinates, coordinates), min_size=1, max_size=5).map(
@@ -181,12 +182,12 @@ def test_numpy_strokes_are_welcome(german):
 )
 def test_the_rejoining_heuristic(candidates, german, expected):
     paths = [
-        ([(w, 0, True, False, 0, 1) for w in text.split()], spatial, -spatial)
+        Path([Piece(w, Kind.WORD, 0, 1, spaced=True) for w in text.split()], spatial, -spatial)
         for spatial, text in enumerate(candidates)
     ]
     added = rejoined(paths[::-1], 0.5, german)
-    assert (added and added[0][0][0]) == expected
-    assert added is None or added[1] == len(candidates) - 1.5
+    assert (added and added.pieces[0].text) == expected
+    assert added is None or added.spatial == len(candidates) - 1.5
 
 
 def test_rejoining_mends_a_whole_word_model(build, german_text):

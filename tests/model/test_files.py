@@ -73,7 +73,7 @@ def test_wrong_prepared_arrays_never_crash(german):
     chance, decoder, refused = random.Random(0), keyfst.Decoder(german), 0
     swipe = [(x, y, 12 * at) for at, (x, y) in enumerate(decoder.keyboard.ideal_path("sommertag"))]
     for _ in range(1500):
-        words = german.prepared[: len(german.prepared) // 4 * 4].copy().view(np.uint32)
+        words = np.frombuffer(german.prepared, np.uint32, len(german.prepared) // 4).copy()
         for _ in range(3):
             words[chance.randrange(len(words))] = chance.choice(
                 (0, 1, 2, 99, 2**31, 2**32 - 1, 0xFF800000, 0xC2000000, 0x7F7FFFFF)

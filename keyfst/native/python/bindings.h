@@ -30,11 +30,10 @@ nb::ndarray<nb::numpy, Scalar> to_numpy(View<Record> records) {
             owner};
 }
 
-// Appends a stroke's points. Throws a message for users if they are not usable.
-void append_touches(nb::handle stroke, std::vector<Touch>& touches);
 nb::list to_python(const std::vector<Candidate>& candidates);
 nb::tuple to_python(const Lattice& lattice, uint32_t end);
 
+void bind_results(nb::module_& module);
 void bind_model(nb::module_& module);
 void bind_graph(nb::module_& module);
 void bind_keyboard(nb::module_& module);

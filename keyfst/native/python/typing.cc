@@ -1,102 +1,9 @@
-#include "../typing.h"
-
 #include <mutex>
 
-#include "bindings.h"
+#include "strokes.h"
 
 namespace keyfst {
 namespace {
-
-constexpr size_t kMaxPoints = 20'000, kMaxStrokes = 100'000;
-// Real touches stray about one keyboard outside 0..1. Pixels and millimetres go much further.
-constexpr double kLeastCoordinate = -3, kGreatestCoordinate = 4;
-
-void require_usable(bool condition, const char* message) {
-    if (condition) return;
-    PyErr_SetString(nb::module_::import_("keyfst.errors").attr("InputError").ptr(), message);
-    throw nb::python_error();
-}
-
-nb::object as_sequence(nb::handle items, const char* message) {
-    PyObject* sequence = PyUnicode_Check(items.ptr()) ? nullptr : PySequence_Fast(items.ptr(), "");
-    if (sequence == nullptr) PyErr_Clear();
-    require_usable(sequence != nullptr, message);
-    return nb::steal(sequence);
-}
-
-Touch to_touch(nb::handle point) {
-    constexpr const char* kShape = "a point must be three numbers: [x, y, milliseconds]";
-    const nb::object fields = as_sequence(point, kShape);
-    double values[3];
-    for (Py_ssize_t at = 0; at < 3; ++at) {
-        require_usable(PySequence_Fast_GET_SIZE(fields.ptr()) == 3, kShape);
-        PyObject* field = PySequence_Fast_GET_ITEM(fields.ptr(), at);
-        if (PyFloat_CheckExact(field))
-            values[at] = PyFloat_AS_DOUBLE(field);
-        else
-            require_usable(nb::try_cast(nb::borrow(field), values[at]), kShape);
-        require_usable(std::isfinite(values[at]),
-                       "a point holds NaN or infinity; remove that point");
-    }
-    for (const double coordinate : {values[0], values[1]})
-        require_usable(
-            coordinate >= kLeastCoordinate && coordinate <= kGreatestCoordinate,
-            "a touch lies far outside the keyboard, which spans 0..1; if these are pixels, "
-            "divide x by the keyboard's width and y by its height");
-    return {{static_cast<float>(values[0]), static_cast<float>(values[1])}, values[2]};
-}
-
-// Strokes, copied out of Python so that the search can run without the interpreter lock.
-struct Strokes {
-    struct Event {
-        size_t first, last;  // touches; none for exact text
-        std::vector<Character> text;
-    };
-    std::vector<Touch> touches;
-    std::vector<Event> events;
-
-    // `spell` turns a string into Characters; without it, strings are skipped.
-    Strokes(nb::handle strokes, nb::handle spell) {
-        const nb::object items = as_sequence(strokes, "strokes must be a list of strokes");
-        size_t size = 0;
-        for (const nb::handle stroke : items)
-            size += PyUnicode_Check(stroke.ptr()) ? nb::len(stroke) : 1;
-        require_usable(size <= kMaxStrokes, "an utterance has over 100,000 strokes; split it");
-        events.reserve(PySequence_Fast_GET_SIZE(items.ptr()));
-        touches.reserve(events.capacity());
-        for (const nb::handle stroke : items) {
-            Event& event = events.emplace_back(Event{touches.size(), touches.size(), {}});
-            if (!PyUnicode_Check(stroke.ptr()))
-                append_touches(stroke, touches);
-            else if (spell.is_valid())
-                event.text = nb::cast<std::vector<Character>>(spell(stroke));
-            event.last = touches.size();
-        }
-    }
-
-    // Feeds the events from `next` on, but stops in time to notice Ctrl-C. Returns the next one.
-    size_t feed(Typing& typing, size_t next) const {
-        for (size_t work = 0; next < events.size() && work < 4096; ++next) {
-            const Event& event = events[next];
-            for (const Character& character : event.text) typing.enter(character);
-            if (event.last > event.first)
-                typing.touch(View(touches).slice(event.first, event.last));
-            work += event.last - event.first > 1 ? 128 : 1;
-        }
-        return next;
-    }
-
-    // Times may also be absent, or start from 0 in each stroke.
-    void check_order() const {
-        double latest = -kImpossible;
-        for (const Event& event : events) {
-            if (event.last == event.first || touches[event.first].time == 0) continue;
-            require_usable(touches[event.first].time >= latest,
-                           "time runs backwards between strokes; sort them by time");
-            latest = touches[event.first].time;
-        }
-    }
-};
 
 // Python may hand one object to two threads.
 struct SharedTyping {
@@ -109,10 +16,9 @@ struct SharedTyping {
         return work(typing);
     }
 
-    template <typename Work>
-    void with_lock_released(Work work) {
-        const nb::gil_scoped_release released;
-        with(work);
+    void restart(LmState history, const Vocabulary& next) {
+        with([&](Typing& typing) { typing.restart(history, next); });
+        vocabulary = nb::find(next);
     }
 
     Typing typing;
@@ -120,10 +26,71 @@ struct SharedTyping {
     std::mutex mutex;
 };
 
+// Calls `work(budget)` without the interpreter lock until it returns true, and heeds Ctrl-C
+// between.
+template <typename Work>
+void in_slices(Work work) {
+    const auto slice = [&] {
+        const nb::gil_scoped_release released;
+        int budget = Strokes::kBudget;
+        return work(budget);
+    };
+    while (!slice())
+        if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
+
+void feed(SharedTyping& self, nb::handle strokes, nb::callable spell) {
+    Strokes input;
+    const size_t last = input.append(strokes, spell);
+    size_t next = 0;
+    in_slices([&](int& budget) {
+        next = self.with([&](Typing& typing) { return input.feed(typing, next, last, budget); });
+        return next == last;
+    });
+}
+
+// The best path of each utterance, given as (typing, history, strokes, spell). They are all read
+// before any is searched, so threads need not take turns with the interpreter lock in between.
+nb::list best_paths(nb::iterable utterances, const Vocabulary& vocabulary) {
+    struct Job {
+        nb::object owner;
+        SharedTyping& shared;
+        LmState history;
+        size_t first, last;
+    };
+    Strokes input;
+    std::vector<Job> jobs;
+    for (const nb::handle item : utterances) {
+        const auto fields = nb::cast<nb::tuple>(item);
+        const nb::object typing = fields[0];
+        jobs.push_back({typing, nb::cast<SharedTyping&>(typing), nb::cast<LmState>(fields[1]),
+                        input.size(), input.append(fields[2], fields[3])});
+    }
+    for (size_t at = 0; at < jobs.size(); ++at)
+        if (at == 0 || !jobs[at].owner.is(jobs[at - 1].owner))
+            jobs[at].shared.restart(0, vocabulary);
+    std::vector<Candidate> found;
+    size_t next = 0;
+    in_slices([&](int& budget) {
+        while (found.size() < jobs.size() && budget > 0) {
+            const Job& job = jobs[found.size()];
+            job.shared.with([&](Typing& typing) {
+                if (next == job.first) typing.restart(job.history, vocabulary);
+                next = input.feed(typing, next, job.last, budget);
+                if (next == job.last)
+                    found.push_back(std::move(typing.candidates(1, 0, true).at(0)));
+            });
+        }
+        return found.size() == jobs.size();
+    });
+    return to_python(found);
+}
+
 // For fitting: each reading's units, the keys and places that it visits, and its features.
-nb::list describe_swipe(const Model& model, const Keyboard& keyboard, nb::handle stroke, float beam,
-                        size_t limit) {
+nb::list describe_swipe(const Model& model, const Keyboard& keyboard, nb::handle stroke,
+                        LmState history, float beam, size_t limit) {
     keyboard.check(model);
+    require(history < model.language.state_count(), "no such language-model state");
     std::vector<Touch> touches;
     append_touches(stroke, touches);
     for (Touch& touch : touches)
@@ -133,7 +100,7 @@ nb::list describe_swipe(const Model& model, const Keyboard& keyboard, nb::handle
     FineFeatures fine;
     nb::list described;
     for (const SwipeReader::Reading& reading :
-         reader.read(touches, vocabulary, keyboard.swipes, beam, limit)) {
+         reader.read(touches, vocabulary, keyboard.swipes, history, beam, limit)) {
         std::vector<uint32_t> units, tokens;
         float lexical = 0;
         for (const Lexicon::Exit& exit : reading.units) {
@@ -151,56 +118,18 @@ nb::list describe_swipe(const Model& model, const Keyboard& keyboard, nb::handle
 
 }  // namespace
 
-void append_touches(nb::handle stroke, std::vector<Touch>& touches) {
-    const nb::object points = as_sequence(stroke, "a stroke must be a list of points, or a string");
-    const size_t size = PySequence_Fast_GET_SIZE(points.ptr());
-    require_usable(size > 0, "a stroke has no points; remove it");
-    require_usable(size <= kMaxPoints, "a stroke has over 20,000 points; sample it less often");
-    for (Py_ssize_t at = 0; at < PySequence_Fast_GET_SIZE(points.ptr()); ++at) {
-        const Touch touch = to_touch(nb::borrow(PySequence_Fast_GET_ITEM(points.ptr(), at)));
-        require_usable(at == 0 || touch.time >= touches.back().time,
-                       "time runs backwards within a stroke; sort its points by time");
-        touches.push_back(touch);
-    }
-}
-
-nb::list to_python(const std::vector<Candidate>& candidates) {
-    nb::list result;
-    for (const Candidate& candidate : candidates) {
-        nb::list pieces;
-        for (const Piece& piece : candidate.pieces)
-            pieces.append(nb::make_tuple(piece.text, static_cast<int>(piece.kind), piece.spaced,
-                                         piece.swiped, piece.first, piece.last));
-        result.append(nb::make_tuple(pieces, candidate.spatial, candidate.language));
-    }
-    return result;
-}
-
-nb::tuple to_python(const Lattice& lattice, uint32_t end) {
-    std::vector<std::array<uint32_t, 4>> labels;
-    std::vector<std::array<float, 2>> costs;
-    for (const Lattice::Arc& arc : lattice.arcs) {
-        labels.push_back({arc.from, arc.to, arc.unit, static_cast<uint32_t>(arc.kind)});
-        costs.push_back({arc.spatial, arc.language});
-    }
-    std::vector<uint32_t> positions;
-    std::vector<float> forward;
-    for (const Lattice::Junction& junction : lattice.junctions) {
-        positions.push_back(junction.position);
-        forward.push_back(junction.cost);
-    }
-    const std::vector<float> backward = lattice.backward_costs(end);
-    return nb::make_tuple(to_numpy<int32_t>(View(labels)), to_numpy<float>(View(costs)),
-                          to_numpy<int32_t>(View(positions)), to_numpy<float>(View(forward)),
-                          to_numpy<float>(View(backward)), end);
-}
-
 void bind_typing(nb::module_& module) {
     module.def(
-        "check_strokes", [](nb::handle strokes) { Strokes(strokes, {}).check_order(); },
+        "check_strokes",
+        [](nb::handle strokes) {
+            Strokes input;
+            input.append(strokes, {});
+            input.check_order();
+        },
         "strokes"_a);
-    module.def("describe_swipe", &describe_swipe, "model"_a, "keyboard"_a, "stroke"_a, "beam"_a,
-               "limit"_a);
+    module.def("describe_swipe", &describe_swipe, "model"_a, "keyboard"_a, "stroke"_a, "history"_a,
+               "beam"_a, "limit"_a);
+    module.def("best_paths", &best_paths, "utterances"_a, "vocabulary"_a);
 
     nb::class_<Beam>(module, "Beam")
         .def(nb::init<float, uint32_t, uint32_t>(), "width"_a, "max_tokens"_a, "max_junctions"_a);
@@ -210,13 +139,7 @@ void bind_typing(nb::module_& module) {
     nb::class_<SharedTyping>(module, "Typing")
         .def(nb::init<const Vocabulary&, const Keyboard&, Options>(), "vocabulary"_a, "keyboard"_a,
              "options"_a, nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
-        .def(
-            "restart",
-            [](SharedTyping& self, LmState history, const Vocabulary& vocabulary) {
-                self.with([&](Typing& typing) { typing.restart(history, vocabulary); });
-                self.vocabulary = nb::find(vocabulary);
-            },
-            "history"_a, "vocabulary"_a)
+        .def("restart", &SharedTyping::restart, "history"_a, "vocabulary"_a)
         .def(
             "completions",
             [](SharedTyping& self, size_t limit, uint32_t since) {
@@ -228,17 +151,7 @@ void bind_typing(nb::module_& module) {
                      [](SharedTyping& self) {
                          return self.with([](Typing& typing) { return typing.word_start(); });
                      })
-        .def(
-            "feed",
-            [](SharedTyping& self, nb::handle strokes, nb::callable spell) {
-                const Strokes input(strokes, spell);
-                for (size_t next = 0; next < input.events.size();) {
-                    if (next > 0 && PyErr_CheckSignals() != 0) throw nb::python_error();
-                    self.with_lock_released(
-                        [&](Typing& typing) { next = input.feed(typing, next); });
-                }
-            },
-            "strokes"_a.none(), "spell"_a)
+        .def("feed", &feed, "strokes"_a.none(), "spell"_a)
         .def(
             "candidates",
             [](SharedTyping& self, size_t limit, uint32_t since, bool ends_sentence) {
@@ -257,10 +170,6 @@ void bind_typing(nb::module_& module) {
              [](SharedTyping& self) {
                  return self.with([](Typing& typing) { return typing.size(); });
              })
-        .def_prop_ro("has_capitals",
-                     [](SharedTyping& self) {
-                         return self.with([](Typing& typing) { return typing.has_capitals(); });
-                     })
         .def_prop_ro("between_words",
                      [](SharedTyping& self) {
                          return self.with([](Typing& typing) { return typing.between_words(); });

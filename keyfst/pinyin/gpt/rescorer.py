@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from keyfst import files
-from keyfst.decoder.results import Candidate, Kind, Lattice, Piece
+from keyfst.decoder.results import Candidate, Lattice
 from keyfst.model import Model
+from keyfst.paths import Kind, Path, Piece
 from keyfst.pinyin.characters import Characters
 from keyfst.pinyin.gpt.acceptor import Acceptor
 from keyfst.pinyin.gpt.checkpoint import load_checkpoint
@@ -84,19 +85,12 @@ class Rescorer:
         for found in self._search(
             Acceptor.of_lattice(lattice, text_of, LATTICE_BEAM), context, syllables, plan
         )[:nbest]:
-            pieces: list[Piece] = [
-                (
-                    text_of(arc) if units[arc] >= 0 else "",
-                    kinds[arc],
-                    False,
-                    False,
-                    firsts[arc],
-                    lasts[arc],
-                )
+            pieces = [
+                Piece(text_of(arc) if units[arc] >= 0 else "", kinds[arc], firsts[arc], lasts[arc])
                 for arc in found.arcs
             ]
             spatial = plan.lattice_weight * float(lattice.spatial[found.arcs].sum())
-            candidate = graph.candidate((pieces, spatial, found.cost - spatial))
+            candidate = graph.candidate(Path(pieces, spatial, found.cost - spatial))
             candidates.setdefault(candidate.text, candidate)
         return list(candidates.values())
 

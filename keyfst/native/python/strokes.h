@@ -1,0 +1,37 @@
+// Strokes, checked and copied out of Python, so that the search can run without its lock.
+#pragma once
+
+#include "../typing.h"
+#include "bindings.h"
+
+namespace keyfst {
+
+// Appends a stroke's points. Throws a message for users if they are not usable.
+void append_touches(nb::handle stroke, std::vector<Touch>& touches);
+
+class Strokes {
+public:
+    // Returns the number of the next event. `spell` turns a string into Characters; without it,
+    // strings are skipped.
+    size_t append(nb::handle strokes, nb::handle spell);
+    size_t size() const { return events_.size(); }
+    // Feeds the events from `next` up to `last`, but stops once `budget` is spent, in time to
+    // notice Ctrl-C. Returns the next one.
+    size_t feed(Typing& typing, size_t next, size_t last, int& budget) const;
+    // Times may also be absent, or start from 0 in each stroke.
+    void check_order() const;
+
+    // In taps: some tens of milliseconds' worth, and half a second of the worst noise.
+    static constexpr int kBudget = 16'384;
+
+private:
+    // A range of `touches_` or, if that is empty, the character at `first`.
+    struct Event {
+        uint32_t first, touches;
+    };
+    std::vector<Event> events_;
+    std::vector<Touch> touches_;
+    std::vector<Character> characters_;
+};
+
+}  // namespace keyfst

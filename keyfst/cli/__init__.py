@@ -17,7 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(encoding="utf-8", errors="replace")
+                stream.reconfigure(encoding="utf-8", errors="replace", write_through=False)
         # A polite kill unwinds as Ctrl-C does, and so removes temporary files.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         gc.set_threshold(100_000)  # Parsing makes many small objects, and no cycles.

@@ -58,8 +58,8 @@ def compile_lexicon(
 ) -> AddedLexicon:
     """Each unit pays <unk> in its context, and the rest of its cost in the lexicon."""
     token_of, numbers = cache(model.token), model.symbol_numbers
-    units = [unit for unit in costs if token_of(unit.unknown) is not None]
-    table = np.array([(token_of(u.unknown), u.left, u.right) for u in units], UNIT_FIELDS)
+    units = [unit for unit in costs if token_of(*unit.unknown) is not None]
+    table = np.array([(token_of(*u.unknown), u.left, u.right) for u in units], UNIT_FIELDS)
     rests = np.array([costs[unit] for unit in units]) - model.unigram_costs[table["token"]]
     entries = []
     for symbols, unit, cost in spell(units):

@@ -2,7 +2,7 @@
 
 import re
 
-from keyfst.lexicon.units import NUMBER_TEXT, UNKNOWN_TEXT, Unit, is_word
+from keyfst.lexicon.units import NUMBER_TEXT, UNKNOWN_TEXT, is_word
 from keyfst.model import Model
 from keyfst.text import composed, split_words
 
@@ -33,12 +33,12 @@ def _tokens(model: Model, casings: list[str]) -> list[int]:
     word = casings[0]
     if word[0].isdigit():
         casings = [NUMBER_TEXT]
-    known = [token for form in casings if (token := model.token(Unit(form))) is not None]
+    known = [token for form in casings if (token := model.token(form)) is not None]
     if known:
         return known[:1]
     if model.info.classes > 1 and is_word(word):  # A compound is remembered by its last part.
         for cut in range(2, len(word) - 2):
             head = word[cut:].capitalize() if word[0].isupper() else word[cut:]
-            if (token := model.token(Unit(head, left=1))) is not None:
+            if (token := model.token(head, left=1)) is not None:
                 return [token]
-    return [model.token(Unit(UNKNOWN_TEXT)) or 0]
+    return [model.token(UNKNOWN_TEXT) or 0]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from keyfst import _native
 from keyfst._native import NONE, Role
-from keyfst.lexicon.units import HYPHEN, NUMBER_TEXT, Unit
+from keyfst.lexicon.units import HYPHEN, NUMBER_TEXT
 from keyfst.logs import Stroke
 from keyfst.model import Model
 from keyfst.spatial.layout import BACKSPACE, SHIFT, SPACE, Layout, key_for
@@ -92,7 +92,7 @@ class Keyboard:
     def _character(self, label: str) -> _native.Character:
         plain = "'" if label == "’" else label
         role = ROLES[plain] if plain in ROLES else _role(plain)
-        token = self.model.token(Unit(NUMBER_TEXT if role is Role.DIGIT else HYPHEN))
+        token = self.model.token(NUMBER_TEXT if role is Role.DIGIT else HYPHEN)
         return _native.Character(
             SPACE if role is Role.SPACE else label,
             SPACE if role is Role.SPACE else upper(label),

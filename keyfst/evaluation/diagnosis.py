@@ -62,7 +62,7 @@ def diagnose(decoder: Decoder, utterance: Utterance, text: str) -> Diagnosis:
 
 def _is_known(model: Model, word: str) -> bool:
     def has(units: list[Unit]) -> bool:
-        return all(model.token(unit) is not None for unit in units)
+        return all(model.token(*unit) is not None for unit in units)
 
     return all(
         any(

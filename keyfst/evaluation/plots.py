@@ -1,6 +1,7 @@
 """Pictures of touches on a keyboard."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +18,12 @@ from keyfst.spatial.layout import Layout
 with needs_extra("plot"):
     from matplotlib import colormaps
     from matplotlib.axes import Axes
+    from matplotlib.collections import PolyCollection
     from matplotlib.figure import Figure
-    from matplotlib.patches import Rectangle
+    from matplotlib.patches import PathPatch
+    from matplotlib.path import Path as Outline
+    from matplotlib.textpath import TextPath
+    from matplotlib.transforms import Affine2D
 
 TOUCH, BEST, TRUE = "#30343b", "#d1495b", "#00798c"
 MAX_PANELS, COLUMNS = 24, 4
@@ -82,7 +87,7 @@ def scatter_figure(layout: Layout, misses: Mapping[int, Array]) -> Figure:
     """Where the taps meant for each key landed. `misses` are from its centre, in key widths."""
     figure = Figure(figsize=(9, 9 / layout.aspect * 1.1), layout="constrained")
     axes = figure.add_subplot()
-    _draw_keys(axes, layout, font_size=13)
+    _draw_keys(axes, layout)
     for number, offsets in misses.items():
         key = layout.keys[number]
         x, y = (offsets / layout.to_key_widths + (key.x, key.y)).T
@@ -95,22 +100,27 @@ def _costs(candidate: Candidate) -> str:
     return f"{candidate.text[:100]}  ({parts} = {candidate.cost:.1f})"
 
 
-def _draw_keys(axes: Axes, layout: Layout, font_size: int = 8) -> None:
+@lru_cache(8)
+def _labels(layout: Layout) -> Outline:
+    """All labels as one outline. As texts, they would take most of a report's time."""
+    size = 0.45 / layout.to_key_widths[0]
+    outlines = [Outline(np.empty((0, 2)))]
     for key in layout.keys:
-        corner = key.x - key.w / 2, key.y - key.h / 2
-        axes.add_patch(
-            Rectangle(corner, key.w, key.h, facecolor="#f1f2f4", edgecolor="white", zorder=0)
-        )
-        axes.text(
-            key.x,
-            key.y,
-            key.label,
-            ha="center",
-            va="center",
-            color="#70757d",
-            size=font_size,
-            parse_math=False,
-        )
+        if key.label.strip():
+            text = TextPath((0, -0.3), key.label.replace("$", r"\$"), size=1)
+            width = text.get_extents().x1
+            place = Affine2D().translate(-width / 2, 0).scale(min(size, key.w / (width + 0.2)))
+            outlines.append(
+                place.scale(1, -layout.aspect).translate(key.x, key.y).transform_path(text)
+            )
+    return Outline.make_compound_path(*outlines)
+
+
+def _draw_keys(axes: Axes, layout: Layout) -> None:
+    corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
+    boxes = [(key.x, key.y) + corners * (key.w, key.h) for key in layout.keys]
+    axes.add_collection(PolyCollection(boxes, facecolor="#f1f2f4", edgecolor="white", zorder=0))
+    axes.add_artist(PathPatch(_labels(layout), color="#70757d", linewidth=0, zorder=3))
     axes.set(xlim=(-0.03, 1.03), ylim=(1.05, -0.1), aspect=1 / layout.aspect)
     axes.set_axis_off()
 

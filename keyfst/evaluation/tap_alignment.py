@@ -72,27 +72,26 @@ def align_taps(utterance: Utterance, layout: Layout, language: Language) -> TapA
 def _trace_back(costs: Array, alignment: TapAlignment) -> None:
     """Edit distance with swaps. `costs` has a row for each wanted key, a column for each tap."""
     keys, taps = costs.shape
-    extras = SLIP_COST * np.arange(taps + 1)
-    best = np.tile(extras, (keys + 1, 1))
-    swaps = np.full((keys + 1, taps + 1), np.inf)
-    for key in range(1, keys + 1):
-        row = best[key - 1] + SLIP_COST
-        row[1:] = np.minimum(row[1:], best[key - 1, :-1] + costs[key - 1])
-        if key > 1:
-            swaps[key, 2:] = (
-                best[key - 2, :-2] + costs[key - 1, :-1] + costs[key - 2, 1:] + SLIP_COST
-            )
-        best[key] = np.minimum.accumulate(np.minimum(row, swaps[key]) - extras) + extras
+    # Each cell leaves out a slip for every key and tap so far, so that slips are free and a row is
+    # a running minimum. A match then saves two slips, and a swap three.
+    matches = costs - 2 * SLIP_COST
+    swaps = np.full((keys, taps), np.inf)
+    swaps[1:, 1:] = costs[1:, :-1] + costs[:-1, 1:] - 3 * SLIP_COST
+    padded = np.zeros((keys + 2, taps + 2))
+    best = padded[1:, 1:]
+    for key in range(keys):
+        row = np.minimum(best[key, :-1] + matches[key], padded[key, :-2] + swaps[key])
+        np.minimum.accumulate(np.minimum(row, best[key, 1:]), out=best[key + 1, 1:])
 
     key, tap = keys, taps
     while key:
-        here = best[key, tap] + 1e-6
-        if tap and best[key, tap - 1] + SLIP_COST <= here:
+        here = best.item(key, tap) + 1e-6
+        if tap and best.item(key, tap - 1) <= here:
             tap -= 1
-        elif best[key - 1, tap] + SLIP_COST <= here:
+        elif best.item(key - 1, tap) <= here:
             key -= 1
             alignment.omitted.append((key, tap))
-        elif swaps[key, tap] <= here:
+        elif padded.item(key - 1, tap - 1) + swaps.item(key - 1, tap - 1) <= here:
             key, tap = key - 2, tap - 2
             alignment.meant[[tap + 1, tap]] = alignment.wanted[key : key + 2]
             alignment.swapped.append(tap + 1)

@@ -75,7 +75,7 @@ def fit(samples: Sequence[Sample], start: Parameters) -> Parameters:
 def _errors(parameters: Parameters, samples: Sequence[Sample]) -> int:
     tally = Tally()
     for sample in samples:
-        results = sample.decoder(parameters).decode_batch(sample.utterances)
+        results = sample.decoder(parameters).decode_all(sample.utterances)
         for utterance, result in zip(sample.utterances, results, strict=True):
             tally.add(utterance.text or "", result.text)
     return sum(tally.errors)

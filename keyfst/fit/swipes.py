@@ -21,6 +21,7 @@ from keyfst.logs import Utterance
 from keyfst.model import Model
 from keyfst.spatial.layout import Layout
 from keyfst.spatial.parameters import COARSE_FEATURES, Parameters
+from keyfst.strokes import Points
 
 log = logging.getLogger(__name__)
 
@@ -30,8 +31,6 @@ ENOUGH_TO_START_OVER = 4000
 SPARSE_INTERVALS = (50, 100)  # Milliseconds: every third swipe is also shown this thinly sampled.
 # Studies often discard swipes that start on the wrong key, so some are made to. In key widths.
 SLOPPY_START = 0.6
-
-Points = list[tuple[float, float, float]]
 
 
 @dataclass

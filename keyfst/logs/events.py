@@ -1,15 +1,18 @@
 """A plain table of touch events, with a point on each row."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 
 from keyfst import _native, files
 from keyfst.errors import InputError
 from keyfst.logs.conversion import Conversion
 from keyfst.logs.jsonl import Utterance
-from keyfst.logs.studies import Points, point, scaled
-from keyfst.logs.tables import Row, read_rows
+from keyfst.logs.studies import scaled
+from keyfst.logs.tables import Row, Table
+from keyfst.strokes import Points, rounded_point
 
 FIELDS = ("x", "y", "t", "stroke", "event", "id", "user", "text", "width", "height")
+FINGER_DOWN = ("down", "start", "began")
 
 
 def read_events(path: files.StrPath, conversion: Conversion) -> Iterator[Utterance]:
@@ -19,13 +22,18 @@ def read_events(path: files.StrPath, conversion: Conversion) -> Iterator[Utteran
     if conversion.size and not min(conversion.size) > 0:
         raise InputError("--size takes the keyboard's width and height, both above 0")
     column = {field: field for field in FIELDS} | conversion.columns
-    utterances: dict[tuple[str, ...], Utterance] = {}
-    open_strokes: dict[tuple[str, ...], tuple[str, Points]] = {}
-    key: tuple[str, ...] = ("", "", "")
-    for row in read_rows(path, sorted({column["x"], column["y"], *conversion.columns.values()})):
-        # Spreadsheets often give these only on an utterance's first row.
-        name, user, text = (row.get(column[field]) for field in ("id", "user", "text"))
-        key = (name, user or key[1], "" if name else text) if name or text else key
+    table = Table(path, sorted({column["x"], column["y"], *conversion.columns.values()}))
+    labels = itemgetter(
+        *(table.columns[column[field]] for field in ("id", "user", "text", "stroke", "event"))
+    )
+    timed, sized = (table.columns[column[field]] >= 0 for field in ("t", "width"))
+    utterances: dict[tuple[str, str, str], Utterance] = {}
+    open_strokes: dict[tuple[str, str, str], tuple[str, Points]] = {}
+    key = ("", "", "")
+    for row in table:
+        name, user, text, stroke, event = map(str.strip, labels(row.cells))
+        if name or text:  # Spreadsheets often give these only on an utterance's first row.
+            key = name, user or key[1], "" if name else text
         if key not in utterances:
             utterances[key] = Utterance(
                 id=name or len(utterances) + 1,
@@ -34,32 +42,24 @@ def read_events(path: files.StrPath, conversion: Conversion) -> Iterator[Utteran
                 text=text or None,
                 strokes=[],
             )
-        stroke, event = row.get(column["stroke"]), row.get(column["event"]).lower()
-        current, points = open_strokes.get(key, ("", []))
-        if (
-            not points
-            or stroke != current
-            or event.endswith(("down", "start", "began"))
-            or not (stroke or event)
-        ):
+        current, points = open_strokes.get(key, (None, []))
+        if stroke != current or not (stroke or event) or event.lower().endswith(FINGER_DOWN):
             points = []
             open_strokes[key] = stroke, points
             utterances[key].strokes.append(points)
-        points.append(_point(row, column, conversion))
+        time = row.number(column["t"]) if timed else 0
+        points.append(rounded_point(*_place(row, column, sized, conversion), time))
         try:
             _native.check_strokes([points[-2:]])
-        except ValueError as error:
+        except InputError as error:
             raise row.error(f"{error} (--size WIDTH HEIGHT scales pixels)") from None
     yield from utterances.values()
 
 
-def _point(row: Row, column: dict[str, str], conversion: Conversion) -> tuple[float, float, float]:
-    time = row.number(column["t"]) if column["t"].lower() in row.cells else 0
-    if row.get(column["width"]) and not conversion.size:
-        return point(
-            scaled(row, column["x"], column["width"]),
-            scaled(row, column["y"], column["height"]),
-            time,
-        )
+def _place(
+    row: Row, column: dict[str, str], sized: bool, conversion: Conversion
+) -> tuple[float, float]:
+    if sized and not conversion.size and row.get(column["width"]):
+        return scaled(row, column["x"], column["width"]), scaled(row, column["y"], column["height"])
     width, height = conversion.size or (1, 1)
-    return point(row.number(column["x"]) / width, row.number(column["y"]) / height, time)
+    return row.number(column["x"]) / width, row.number(column["y"]) / height

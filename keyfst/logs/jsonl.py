@@ -6,9 +6,9 @@ import msgspec
 
 from keyfst import _native, files
 from keyfst.errors import InputError
+from keyfst.strokes import Stroke
 from keyfst.text import composed
 
-Stroke = list[tuple[float, float, float]] | str
 _SHAPE = 'each line is an object like {"strokes": [[[x, y, ms], ...], "exact text", ...]}'
 
 

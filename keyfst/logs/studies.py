@@ -11,15 +11,10 @@ import numpy as np
 from keyfst import files
 from keyfst.errors import InputError
 from keyfst.logs.conversion import Conversion
-from keyfst.logs.jsonl import Stroke, Utterance
-from keyfst.logs.tables import Row, read_rows
+from keyfst.logs.jsonl import Utterance
+from keyfst.logs.tables import Row, Table
 from keyfst.spatial.layout import Layout
-
-Points = list[tuple[float, float, float]]
-
-
-def point(x: float, y: float, time: float) -> tuple[float, float, float]:
-    return round(x, 4), round(y, 4), time
+from keyfst.strokes import Points, Stroke, rounded_point
 
 
 def scaled(row: Row, value: str, size: str) -> float:
@@ -31,7 +26,7 @@ def scaled(row: Row, value: str, size: str) -> float:
 def read_how_we_swipe(path: files.StrPath, conversion: Conversion) -> Iterator[Utterance]:
     """A sentence is kept if each of its words has exactly one accepted swipe."""
     user = Path(path).name.partition(".")[0]
-    rows = read_rows(
+    rows = Table(
         path, "sentence timestamp keyb_width keyb_height event x_pos y_pos word is_err".split()
     )
     for number, (sentence, events) in enumerate(groupby(rows, lambda row: row.get("sentence"))):
@@ -53,7 +48,7 @@ def _accepted_swipes(rows: Iterable[Row], conversion: Conversion) -> Iterator[tu
             conversion.dropped["a swipe that never ended"] += bool(points)
             points = []
         points.append(
-            point(
+            rounded_point(
                 scaled(row, "x_pos", "keyb_width"),
                 scaled(row, "y_pos", "keyb_height"),
                 row.number("timestamp"),
@@ -106,7 +101,7 @@ def read_futo(path: files.StrPath, conversion: Conversion) -> Iterator[Utterance
             layout=conversion.layout or f"futo-{swipe.layout}",
             text=swipe.word.strip('.,;:!?"()'),
             context=" ".join(swipe.sentence.split()[: swipe.word_idx]) or None,
-            strokes=[[point(p.x, p.y, p.t - swipe.data[0].t) for p in swipe.data]],
+            strokes=[[rounded_point(p.x, p.y, p.t - swipe.data[0].t) for p in swipe.data]],
         )
 
 
@@ -147,7 +142,7 @@ def read_touch_sensing(path: files.StrPath, conversion: Conversion) -> Iterator[
     )
     trial = ("participant_id", "task_id", "trial_id")
     x, y = "first_frame_touch_x", "first_frame_touch_y"
-    rows = read_rows(path, [*trial, "timestamp_ms", "ref_char", x, y, "was_deleted"])
+    rows = Table(path, [*trial, "timestamp_ms", "ref_char", x, y, "was_deleted"])
     for names, group in groupby(rows, lambda row: [row.get(name) for name in trial]):
         taps = sorted(group, key=lambda row: row.number("timestamp_ms"))
         kept = [row for row in taps if row.get("was_deleted").lower() != "true"]
@@ -159,7 +154,11 @@ def read_touch_sensing(path: files.StrPath, conversion: Conversion) -> Iterator[
             layout=conversion.layout or layout.name,
             text="".join(row.get("ref_char").replace("SPACE", " ") for row in kept),
             strokes=[
-                [point(r.number(x) / width, r.number(y) / height, r.number("timestamp_ms") - start)]
+                [
+                    rounded_point(
+                        r.number(x) / width, r.number(y) / height, r.number("timestamp_ms") - start
+                    )
+                ]
                 for r in kept
             ],
         )
@@ -173,7 +172,7 @@ def read_invisible_keyboard(path: files.StrPath, conversion: Conversion) -> Iter
     layout = Layout.load("imk-qwerty")
     centres = {key.label: (key.x, key.y) for key in layout.keys}
     typists = defaultdict(list)
-    for row in read_rows(path, ["name", "sentence", "x_list", "y_list"]):
+    for row in Table(path, ["name", "sentence", "x_list", "y_list"]):
         text, xs, ys = row.get("sentence").lower(), row.numbers("x_list"), row.numbers("y_list")
         if len(text) == len(xs) == len(ys) and set(text.removesuffix(".")) <= set(centres):
             typists[row.get("name")].append((text.removesuffix("."), np.array([xs, ys]).T))
@@ -191,7 +190,8 @@ def read_invisible_keyboard(path: files.StrPath, conversion: Conversion) -> Iter
                 conversion.dropped["a sentence used to find its typist's keyboard"] += 1
                 continue
             strokes: list[Stroke] = [
-                [point(x, y, 0)] for x, y in ((points[: len(text)] - offset) / slope).tolist()
+                [rounded_point(x, y, 0)]
+                for x, y in ((points[: len(text)] - offset) / slope).tolist()
             ]
             yield Utterance(
                 id=f"{user}-{at}", user=user, layout=layout.name, text=text, strokes=strokes

@@ -3,7 +3,8 @@
 import csv
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+import msgspec
 
 from keyfst import files
 from keyfst.errors import InputError
@@ -12,19 +13,51 @@ SEPARATORS = ",\t;| "
 MAX_TITLE_ROWS = 10
 
 
-@dataclass
-class Row:
-    cells: dict[str, str]  # By lower-case heading.
-    path: files.StrPath
+class _Columns(dict[str, int]):
+    """By heading, in any case. One that the table lacks gets the empty cell that ends each row."""
+
+    def __missing__(self, heading: str) -> int:
+        self[heading] = self.get(heading.lower(), -1)
+        return self[heading]
+
+
+class Table:
+    """The rows below the line that holds the `required` headings, whatever separates them."""
+
+    def __init__(self, path: files.StrPath, required: Sequence[str]) -> None:
+        self.path, self._lines = path, files.read_lines(path)
+        self._header, self.separator, self._headings = _find_header(self._lines, required, path)
+        self.columns = _Columns({heading: at for at, heading in enumerate(self._headings)})
+
+    def __iter__(self) -> Iterator["Row"]:
+        lines = (f"{line}\n" for _, line in self._lines)
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+        headings, blank = self._headings, [""] * len(self._headings)
+        try:
+            for cells in reader:
+                if not "".join(cells).strip():
+                    continue
+                # Files that were joined repeat their headings.
+                if cells[0].strip().lower() != headings[0] or _headings(cells) != headings:
+                    yield Row(
+                        [*cells, *blank[len(cells) :], ""], self, self._header + reader.line_num
+                    )
+        except csv.Error as error:
+            line = self._header + reader.line_num
+            raise InputError(f"{error}; check the quotes", self.path, line) from error
+
+
+class Row(msgspec.Struct, gc=False):
+    cells: list[str]
+    table: Table
     line: int
-    decimal_comma: bool
 
     def get(self, heading: str) -> str:
-        return self.cells.get(heading.lower(), "").strip()
+        return self.cells[self.table.columns[heading]].strip()
 
     def number(self, heading: str) -> float:
-        text = self.get(heading)
-        return self._parse(text.replace(",", ".") if self.decimal_comma else text, heading)
+        text = self.cells[self.table.columns[heading]]
+        return self._parse(text if self.table.separator == "," else text.replace(",", "."), heading)
 
     def numbers(self, heading: str) -> list[float]:
         return [self._parse(text, heading) for text in self.get(heading).split(",")]
@@ -38,23 +71,7 @@ class Row:
         raise self.error(f"{heading} is {text[:40]!r}; write a plain number there, or drop the row")
 
     def error(self, problem: str) -> InputError:
-        return InputError(problem, self.path, self.line)
-
-
-def read_rows(path: files.StrPath, required: Sequence[str]) -> Iterator[Row]:
-    """The rows below the line that holds the `required` headings, whatever separates them."""
-    lines = files.read_lines(path)
-    header, separator, headings = _find_header(lines, required, path)
-    reader = csv.reader(
-        (f"{line}\n" for _, line in lines), delimiter=separator, skipinitialspace=True
-    )
-    try:
-        for cells in reader:
-            if any(map(str.strip, cells)) and _headings(cells) != headings:
-                named = dict(zip(headings, cells, strict=False))
-                yield Row(named, path, header + reader.line_num, separator != ",")
-    except csv.Error as error:
-        raise InputError(f"{error}; check the quotes", path, header + reader.line_num) from error
+        return InputError(problem, self.table.path, self.line)
 
 
 def _headings(cells: Sequence[str]) -> list[str]:

@@ -9,9 +9,9 @@ import msgspec
 from keyfst import files
 from keyfst.errors import InputError
 from keyfst.logs.conversion import Conversion
-from keyfst.logs.jsonl import Stroke, Utterance
-from keyfst.logs.studies import point
+from keyfst.logs.jsonl import Utterance
 from keyfst.spatial.layout import Layout
+from keyfst.strokes import Stroke, rounded_point
 
 _CURE = "use the release's own files"
 
@@ -72,7 +72,7 @@ class _Frame:
         )
 
     def tap(self, x: float, y: float, time: float = 0) -> Stroke:
-        return [point((x - self.left) / self.width, (y - self.top) / self.height, time)]
+        return [rounded_point((x - self.left) / self.width, (y - self.top) / self.height, time)]
 
 
 def read_noisy_typing(path: files.StrPath, conversion: Conversion) -> Iterator[Utterance]:

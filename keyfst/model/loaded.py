@@ -80,14 +80,15 @@ class Model:
         _, left, right = UNIT.unpack_from(self._units, UNIT.size * number)
         return Unit(self.text(number), left, right)
 
-    def token(self, unit: Unit) -> int | None:
+    def token(self, text: str, left: int = 0, right: int = 0) -> int | None:
         """The language model's token for a unit of the lexicon, or for a placeholder."""
-        text, starts = unit.text.encode(errors="replace"), self._text_starts
-        bucket = zlib.crc32(text) % len(self._by_bucket)
-        for number in self._by_bucket[self._buckets[bucket] : self._buckets[bucket + 1]]:
-            if self._texts[starts[number] : starts[number + 1]] == text:
-                token, left, right = UNIT.unpack_from(self._units, UNIT.size * number)
-                if left == unit.left and right == unit.right:
+        wanted, starts = text.encode(errors="replace"), self._text_starts
+        bucket = zlib.crc32(wanted) % len(self._by_bucket)
+        for at in range(self._buckets[bucket], self._buckets[bucket + 1]):
+            number = self._by_bucket[at]
+            if self._texts[starts[number] : starts[number + 1]].tobytes() == wanted:
+                token, *binding = UNIT.unpack_from(self._units, UNIT.size * number)
+                if binding == [left, right]:
                     return token
         return None
 

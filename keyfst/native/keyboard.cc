@@ -11,10 +11,7 @@ void check(const Character& character, const Model& model) {
 void Keyboard::check(const Model& model) const {
     bool valid =
         !keys.empty() && keys.size() <= TapModel::kMaxKeys && swipes.centres.size() == keys.size();
-    for (const auto* values :
-         {&taps.x, &taps.y, &taps.half_width, &taps.half_height, &taps.mean_x, &taps.mean_y,
-          &taps.precision_xx, &taps.precision_xy, &taps.precision_yy, &taps.log_normaliser})
-        valid &= values->size() == keys.size();
+    for (const auto values : TapModel::kByKey) valid &= (taps.*values).size() == keys.size();
     valid &= swipes.key_of_symbol.size() == model.lexicon.symbol_count() &&
              swipes.symbol_costs.size() == model.lexicon.symbol_count() &&
              model.spelling.vocabulary_size() == Model::kFirstLetter + model.lexicon.symbol_count();

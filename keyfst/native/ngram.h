@@ -63,6 +63,8 @@ public:
             __builtin_prefetch(arcs_.begin() + home(histories_[state], token * kScramble));
     }
 
+    void prefetch(LmState state) const { __builtin_prefetch(&histories_[state]); }
+
     // For listing what follows a history.
     LmState shorter(LmState state) const { return histories_[state].shorter; }
     View<Arc> arcs(LmState state) const {

@@ -7,6 +7,7 @@ namespace keyfst {
 
 // A detour's readings have yet to pay for the input that follows, so its beam is narrower.
 constexpr float kRivalShare = 0.9f;
+constexpr ptrdiff_t kExitsAhead = 4;
 
 Search::Search(const Model& model, Beam beam) : model_(model), beam_(beam) {
     // Enough for a short input, which would otherwise spend much of its time growing these.
@@ -91,17 +92,23 @@ void Search::end_word(Node from, float cost, float idle_cost, Gap gap) {
 
 void Search::end_units(const Token& token, float spatial, bool at_space, Gap gap) {
     const Lexicon& lexicon = vocabulary_->of(token.state);
+    const View<Lexicon::Exit> exits = lexicon.exits(lexicon.state(token.state));
     const float best_origin = origins_[token.origin].cost;
-    for (const Lexicon::Exit& exit : lexicon.exits(lexicon.state(token.state))) {
+    // Each lookup in G misses the cache, so those of the next few exits are started ahead.
+    const Lexicon::Exit* fetched = exits.begin();
+    for (const Lexicon::Exit& exit : exits) {
         if (best_origin + spatial + exit.estimate >= cutoff_) break;
+        for (; fetched != exits.end() && fetched - &exit < kExitsAhead; ++fetched) {
+            if (lexicon.needs_space(*fetched) != at_space) continue;
+            for (const uint32_t member : members(token.origin)) {
+                const Lattice::Junction& junction = lattice_.junctions[member];
+                if (junction.cost + spatial + fetched->estimate >= cutoff_) break;
+                model_.language.prefetch(junction.state, fetched->token);
+            }
+        }
         if (lexicon.needs_space(exit) != at_space || vocabulary_->is_blocked(lexicon.unit(exit)))
             continue;
         const float ahead = model_.lexicon.state(exit.right_class).lookahead;
-        for (const uint32_t member : members(token.origin)) {
-            const Lattice::Junction& junction = lattice_.junctions[member];
-            if (junction.cost + spatial + exit.estimate >= cutoff_) break;
-            model_.language.prefetch(junction.state, exit.token);
-        }
         for (const uint32_t member : members(token.origin)) {
             const Lattice::Junction junction = lattice_.junctions[member];
             if (junction.cost + spatial + exit.estimate >= cutoff_) break;
@@ -163,6 +170,7 @@ void Search::arrive(Lattice::Arc arc, LmState state, uint32_t binding_class) {
     if (junction == kNone) {
         junction = lattice_.add_junction(state, position_);
         arrivals_.push_back({binding_class, junction});
+        model_.language.prefetch(state);
     }
     arc.to = junction;
     lattice_.add_arc(arc);

@@ -60,6 +60,13 @@ KEYFST_VECTORISED uint32_t find_nearest_key(const TapModel& taps, Point at) {
 
 }  // namespace
 
+TapModel TapModel::padded() const {
+    TapModel copy = *this;
+    for (const auto values : kByKey)
+        (copy.*values).resize((key_count() + 7) / 8 * 8, (this->*values).back());
+    return copy;
+}
+
 float TapModel::key_costs(Point at, float* costs) const { return fill_key_costs(*this, at, costs); }
 
 uint32_t TapModel::nearest_key(Point at) const { return find_nearest_key(*this, at); }

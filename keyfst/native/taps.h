@@ -19,6 +19,16 @@ struct TapModel {
     std::vector<float> x, y, half_width, half_height;
     // A Student-t around each key: the Gaussian, with room for the odd wild tap.
     std::vector<float> mean_x, mean_y, precision_xx, precision_xy, precision_yy, log_normaliser;
+    static constexpr std::vector<float> TapModel::* kByKey[] = {&TapModel::x,
+                                                                &TapModel::y,
+                                                                &TapModel::half_width,
+                                                                &TapModel::half_height,
+                                                                &TapModel::mean_x,
+                                                                &TapModel::mean_y,
+                                                                &TapModel::precision_xx,
+                                                                &TapModel::precision_xy,
+                                                                &TapModel::precision_yy,
+                                                                &TapModel::log_normaliser};
     float degrees_of_freedom = 0;
     float scale = 1;  // of all tap costs, against the language model's
 
@@ -30,6 +40,8 @@ struct TapModel {
     float bias_variance = 0, bias_drift = 0, tap_variance = 1;
 
     size_t key_count() const { return x.size(); }
+    // The same model, with its last key repeated to fill the processor's vectors.
+    TapModel padded() const;
     // Fills in the cost of each key above the cheapest, and returns that of the cheapest.
     float key_costs(Point at, float* costs) const;
     uint32_t nearest_key(Point at) const;

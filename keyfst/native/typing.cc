@@ -13,6 +13,7 @@ constexpr float kTapLength = 0.45f, kSwipeLength = 1.3f, kSlideCost = 8;
 constexpr float kLetterForSpaceCost = 1.5f;
 // A word that costs more than this is searched again with the wide beam, unless it is too long.
 constexpr float kHardWord = 14;
+constexpr float kWorthWidening = 1;  // a beam that is less than this wider finds little more
 constexpr uint32_t kLongestWord = 64;
 constexpr float kCompletionBeam = 25;
 
@@ -25,13 +26,14 @@ Typing::Typing(const Vocabulary& vocabulary, const Keyboard& keyboard, Options o
       search_(model_, options.narrow),
       least_stray_cost_(keyboard.taps.stray_cost(0)) {
     keyboard.check(model_);
+    taps_ = keyboard.taps.padded();
     for (uint32_t key = 0; key < keyboard.keys.size(); ++key)
         if (keyboard.keys[key].role == Role::kSpace) space_key_ = key;
     const SwipeModel& symbols = keyboard.swipes;
     for (size_t symbol = 0; symbol < symbols.key_of_symbol.size(); ++symbol)
-        symbol_keys_.push_back({std::min(symbols.key_of_symbol[symbol], count(keyboard.keys)),
+        symbol_keys_.push_back({std::min(symbols.key_of_symbol[symbol], count(taps_.x)),
                                 symbols.symbol_costs[symbol]});
-    column_.keys.assign(keyboard.keys.size() + 1, kImpossible);
+    column_.keys.assign(taps_.key_count() + 1, kImpossible);
     previous_column_ = column_;
     restart(model_.language.start(), vocabulary);
 }
@@ -39,7 +41,7 @@ Typing::Typing(const Vocabulary& vocabulary, const Keyboard& keyboard, Options o
 void Typing::restart(LmState history, const Vocabulary& vocabulary) {
     search_.set_beam(options_.narrow);
     const Node start = search_.start(history, vocabulary);
-    cursors_.assign(1, Cursor{start, start, empty_literal(start), Typist(keyboard_.taps)});
+    cursors_.assign(1, Cursor{start, start, empty_literal(start), Typist(taps_)});
     typed_.clear();
     shift_ = caps_lock_ = previous_column_known_ = false;
 }
@@ -64,7 +66,7 @@ void Typing::touch(View<Touch> touches) {
     const auto readings = reader.read(
         scaled_, search_.vocabulary(), keyboard_.swipes, search_.best_history(cursors_.back().node),
         options_.swipe_beam, options_.literal_only ? 0 : options_.swipe_readings);
-    const bool on_space_bar = keyboard_.taps.nearest_key(middle.at) == space_key_;
+    const bool on_space_bar = taps_.nearest_key(middle.at) == space_key_;
     if (reach > kSwipeLength && !on_space_bar) return swipe(readings, reader.trace());
     tap(middle, (reach - kTapLength) * kSlideCost, readings);
 }
@@ -99,6 +101,7 @@ void Typing::take_back(size_t size) {
 // Most words are easy. One whose best reading has grown dear may have lost a better one.
 void Typing::widen_if_hard() {
     if (!cursors_.back().repeatable || options_.literal_only) return;
+    if (options_.wide.width < options_.narrow.width + kWorthWidening) return;
     const Cursor& before = cursors_[size() - 1];
     if (before.wide || before.verbatim || before.literal.length > kLongestWord) return;
     const float cost =
@@ -144,20 +147,18 @@ bool Typing::apply_control(Role role) {
 }
 
 float Typing::fill_column(Point at, Column& column) {
-    const TapModel& taps = keyboard_.taps;
-    const float best = taps.key_costs(at, column.keys.data());
+    const float best = taps_.key_costs(at, column.keys.data());
     column.exact_symbol = kNone;
     column.space = space_key_ == kNone ? kImpossible : column.keys[space_key_];
-    if (space_key_ != kNone && taps.is_just_above(at, space_key_))
+    if (space_key_ != kNone && taps_.is_just_above(at, space_key_))
         column.space =
-            std::min(column.space, taps.slip_cost(taps.omitted_space, NAN) + kLetterForSpaceCost);
+            std::min(column.space, taps_.slip_cost(taps_.omitted_space, NAN) + kLetterForSpaceCost);
     return best;
 }
 
 void Typing::tap(Touch touch, float cost, View<SwipeReader::Reading> rival_swipes) {
-    const TapModel& taps = keyboard_.taps;
     const Cursor& last = cursors_.back();
-    const uint32_t key = taps.nearest_key(touch.at);
+    const uint32_t key = taps_.nearest_key(touch.at);
     if (apply_control(keyboard_.keys[key].role)) return;
 
     if (last.tapped && !previous_column_known_) fill_column(last.touch.at, previous_column_);
@@ -166,9 +167,9 @@ void Typing::tap(Touch touch, float cost, View<SwipeReader::Reading> rival_swipe
     next.tapped = true;
     next.touch = touch;
     next.repeatable = rival_swipes.empty() && !is_mark(keyboard_.keys[key].role);
-    const Point miss = touch.at - Point{taps.x[key], taps.y[key]};
+    const Point miss = touch.at - Point{taps_.x[key], taps_.y[key]};
     if (keyboard_.keys[key].role == Role::kLetter) next.literal.squared_misses += miss.dot(miss);
-    Press pressed{keyboard_.keys[key], column_.keys[key] + cost, taps.is_centred(touch.at, key)};
+    Press pressed{keyboard_.keys[key], column_.keys[key] + cost, taps_.is_centred(touch.at, key)};
     pressed.may_be_extra = rival_swipes.empty();
     pressed.best_key_cost = best;
     if (last.tapped) {
@@ -186,7 +187,7 @@ void Typing::tap(Touch touch, float cost, View<SwipeReader::Reading> rival_swipe
     const uint32_t meant = symbol == kNone ? kNone : keyboard_.swipes.key_of_symbol[symbol];
     if (meant != kNone && pressed.character.role == Role::kLetter)
         cursors_.back().typist.observe_miss(
-            touch.at - Point{taps.mean_x[meant], taps.mean_y[meant]}, taps);
+            touch.at - Point{taps_.mean_x[meant], taps_.mean_y[meant]}, taps_);
 }
 
 void Typing::push(Cursor& cursor) {

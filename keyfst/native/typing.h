@@ -125,6 +125,7 @@ private:
 
     const Model& model_;
     const Keyboard& keyboard_;
+    TapModel taps_;
     Options options_;
     Search search_;
     std::vector<Cursor> cursors_;

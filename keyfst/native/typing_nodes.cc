@@ -36,7 +36,7 @@ float Typing::care() const {
 
 float Typing::extra_cost(const Press& press, float stray_cost) const {
     if (!press.may_be_extra) return kImpossible;
-    const float slip = keyboard_.taps.slip_cost(keyboard_.taps.extra, press.log_gap);
+    const float slip = taps_.slip_cost(taps_.extra, press.log_gap);
     return std::max(slip + stray_cost - press.best_key_cost, 0.f) + care();
 }
 
@@ -60,14 +60,14 @@ void Typing::read(Node from, const Column& column, float cost) {
 Typing::Node Typing::add_omission(float log_gap) {
     const Cursor& last = cursors_.back();
     if (options_.literal_only || last.verbatim) return kNone;
-    const TapModel& taps = keyboard_.taps;
-    const float usual = taps.slip_cost(taps.omitted, log_gap) + care();
-    float repeated = taps.slip_cost(taps.omitted_double, log_gap) + care();
+    const float usual = taps_.slip_cost(taps_.omitted, log_gap) + care();
+    float repeated = taps_.slip_cost(taps_.omitted_double, log_gap) + care();
     if (last.literal.length > 1 && last.symbol == cursors_[size() - 1].symbol)
         repeated = kThirdLetterCost;
     const float floor = std::min(usual, repeated);
-    const float space = last.spaces_implied ? kImpliedSpaceCost
-                                            : taps.slip_cost(taps.omitted_space, log_gap) + care();
+    const float space = last.spaces_implied
+                            ? kImpliedSpaceCost
+                            : taps_.slip_cost(taps_.omitted_space, log_gap) + care();
     if (!search_.open_detour(size(), last.node, last.node, std::min(floor, space))) return kNone;
     const auto symbol_cost = [=, typed = last.symbol](uint32_t symbol) {
         return (symbol == typed ? repeated : usual) - floor;
@@ -80,7 +80,7 @@ Typing::Node Typing::add_omission(float log_gap) {
 // A node that has read this tap before the last one.
 Typing::Node Typing::add_swap(float log_gap) {
     const Node from = cursors_[size() - 1].node;
-    const float cost = keyboard_.taps.slip_cost(keyboard_.taps.swapped, log_gap) + care();
+    const float cost = taps_.slip_cost(taps_.swapped, log_gap) + care();
     if (!search_.open_detour(size(), cursors_.back().node, from, cost)) return kNone;
     read(from, column_, cost);
     return search_.close();
@@ -187,9 +187,7 @@ void Typing::press(Cursor& next, const Press& press, View<SwipeReader::Reading> 
         read(last.node, column_, 0);
         read(omission, column_, 0);
         read(swap, previous_column_, 0);
-        const auto extra = [&] {
-            return extra_cost(press, keyboard_.taps.stray_cost(press.distance));
-        };
+        const auto extra = [&] { return extra_cost(press, taps_.stray_cost(press.distance)); };
         if (!options_.literal_only &&
             search_.affords(last.node, extra_cost(press, least_stray_cost_)))
             search_.skip(last.node, extra());
@@ -234,7 +232,7 @@ void Typing::swipe(View<SwipeReader::Reading> readings, const Trace& trace) {
     Cursor next{boundary, boundary, empty_literal(boundary), cursors_.back().typist};
     uint32_t previous = kNone;
     for (const Trace::Site& site : trace.sites) {
-        const uint32_t key = site.landmark ? keyboard_.taps.nearest_key(site.at) : previous;
+        const uint32_t key = site.landmark ? taps_.nearest_key(site.at) : previous;
         if (key == previous || keyboard_.keys[key].role != Role::kLetter) continue;
         const bool shifted = caps_lock_ || (shift_ && previous == kNone);
         typed_ += shifted ? keyboard_.keys[key].shifted : keyboard_.keys[key].text;

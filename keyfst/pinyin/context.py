@@ -2,7 +2,7 @@
 
 import re
 
-from keyfst.lexicon.units import NUMBER_TEXT, UNKNOWN_TEXT, Unit
+from keyfst.lexicon.units import NUMBER_TEXT, UNKNOWN_TEXT
 from keyfst.lm_build.ngrams import UNKNOWN
 from keyfst.model import Model
 from keyfst.pinyin.rules import is_han
@@ -23,7 +23,7 @@ def token_text(word: str) -> str:
 
 
 def token_of(model: Model, word: str) -> int:
-    return model.token(Unit(token_text(word))) or UNKNOWN
+    return model.token(token_text(word)) or UNKNOWN
 
 
 def history(model: Model, context: str) -> int:
@@ -33,11 +33,10 @@ def history(model: Model, context: str) -> int:
     rest = context[-40:].rpartition("\n")[2].rstrip()
     tokens: list[int] = []
     while rest and len(tokens) < WORDS and rest[-1] not in "。！？!?":
-        token = None
         for size in range(min(LONGEST_WORD, len(rest)), 1, -1):
-            if is_han(rest[-size:]) and (token := model.token(Unit(rest[-size:]))):
+            if (token := model.token(rest[-size:])) and is_han(rest[-size:]):
                 break
-        if not token:
+        else:
             latin = _LATIN_OR_NUMBER.search(rest)
             size = len(latin[0]) if latin else 1
             token = token_of(model, rest[-size:])

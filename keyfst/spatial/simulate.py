@@ -4,14 +4,15 @@ import math
 import random
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby
 from typing import Literal
 
 from keyfst.spatial.layout import SPACE, Layout, key_for
-from keyfst.spatial.parameters import Parameters, Slip
-from keyfst.spatial.trajectory import Point, trajectory
+from keyfst.spatial.parameters import Parameters
+from keyfst.spatial.trajectory import trajectory
+from keyfst.strokes import Stroke, rounded_point
 
-Stroke = list[tuple[float, float, float]] | str
 Mode = Literal["tap", "swipe"]
 
 TAP_MS, GAP_SPREAD = 220, 0.3
@@ -25,10 +26,16 @@ class Simulator:
     """A typist who leaves out shift and apostrophes, and enters keyless marks exactly."""
 
     def __init__(self, layout: Layout, parameters: Parameters, seed: int = 0) -> None:
-        self._layout, self._taps = layout, parameters.taps
+        self._taps = parameters.taps
         self._keys, self._scale = layout.key_numbers(), layout.to_key_widths
         self._random = random.Random(seed)
         self._time = 0.0
+        self._centres = [(key.x * self._scale[0], key.y * self._scale[1]) for key in layout.keys]
+        self._scatters = [
+            self._taps.scatter(layout.name, key.label, key.w * self._scale[0])
+            for key in layout.keys
+        ]
+        self._keys_of = lru_cache(1 << 14)(self._find_keys)
 
     def strokes(self, text: str, mode: Mode) -> list[Stroke]:
         self._time = 0
@@ -44,37 +51,34 @@ class Simulator:
                 strokes += map(self._press, piece)
         return strokes
 
-    def _keys_of(self, run: str) -> list[int | str]:
+    def _find_keys(self, run: str) -> list[int | str]:
         letters = run if len(run) == 1 or "ß" in self._keys else run.translate(UNTYPED)
         keys = ((key_for(letter, self._keys), letter) for letter in letters)
         return [letter if key is None else key for key, letter in keys]
 
-    def _happens(self, slip: Slip) -> bool:
-        return self._random.random() < math.exp(-slip.cost)
-
     def _tap(self, keys: list[int | str]) -> Iterator[Stroke]:
-        taps = self._taps
+        taps, draw, space = self._taps, self._random.random, self._keys.get(SPACE)
+        swap, omit, omit_space, repeat = (
+            math.exp(-slip.cost)
+            for slip in (taps.swapped, taps.omitted, taps.omitted_space, taps.extra)
+        )
         for at, key in enumerate(keys):
-            following = keys[at + 1] if at + 1 < len(keys) else ""
-            if isinstance(key, int) and isinstance(following, int) and self._happens(taps.swapped):
-                keys[at + 1], key = key, following
             if isinstance(key, int):
-                if self._happens(
-                    taps.omitted_space if key == self._keys.get(SPACE) else taps.omitted
-                ):
+                if at + 1 < len(keys) and isinstance(keys[at + 1], int) and draw() < swap:
+                    keys[at + 1], key = key, keys[at + 1]
+                if draw() < (omit_space if key == space else omit):
                     continue
-                if self._happens(taps.extra):
+                if draw() < repeat:
                     yield self._press(key)
             yield self._press(key)
 
     def _press(self, number: int | str) -> Stroke:
         if isinstance(number, str):
             return number
-        key = self._layout.keys[number]
-        scatter = self._taps.scatter(self._layout.name, key.label, key.w * self._scale[0])
+        scatter = self._scatters[number]
         across, other = self._random.gauss(), self._random.gauss()
         down = scatter.correlation * across + math.sqrt(1 - scatter.correlation**2) * other
-        x, y = self._centre(number)
+        x, y = self._centres[number]
         self._time += TAP_MS * self._random.lognormvariate(0, GAP_SPREAD)
         return [
             self._point(
@@ -83,7 +87,7 @@ class Simulator:
         ]
 
     def _swipe(self, keys: list[int]) -> Stroke:
-        centres = [self._centre(key) for key, _ in groupby(keys)]
+        centres = [self._centres[key] for key, _ in groupby(keys)]
         targets = [
             (self._random.gauss(x, SWIPE_SPREAD), self._random.gauss(y, SWIPE_SPREAD))
             for x, y in centres
@@ -95,9 +99,5 @@ class Simulator:
             points.append(self._point(x, y))
         return points
 
-    def _centre(self, number: int) -> Point:
-        key = self._layout.keys[number]
-        return key.x * self._scale[0], key.y * self._scale[1]
-
     def _point(self, x: float, y: float) -> tuple[float, float, float]:
-        return round(x / self._scale[0], 4), round(y / self._scale[1], 4), round(self._time)
+        return rounded_point(x / self._scale[0], y / self._scale[1], round(self._time))

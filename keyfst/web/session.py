@@ -15,6 +15,7 @@ from keyfst.model import Model
 from keyfst.pinyin import Converter
 from keyfst.pinyin.stream import PinyinStream
 from keyfst.spatial.layout import Layout
+from keyfst.strokes import Points
 
 LanguageName = Literal["da", "de", "en", "nl", "zh"]
 MAX_EVENTS = 20_000
@@ -23,7 +24,7 @@ MAX_EVENTS = 20_000
 class Message(msgspec.Struct, forbid_unknown_fields=True):
     type: Literal["open", "stroke", "text", "choose", "backspace", "shift", "undo", "join"]
     language: LanguageName = "en"
-    points: list[tuple[float, float, float]] = []
+    points: Points = []
     text: Annotated[str, msgspec.Meta(max_length=200)] = ""
     index: Annotated[int, msgspec.Meta(ge=0)] = 0
 

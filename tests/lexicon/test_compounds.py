@@ -6,7 +6,6 @@ import keyfst
 from keyfst.language import Link
 from keyfst.lexicon.annotate import Annotator
 from keyfst.lexicon.decompound import Decompounder
-from keyfst.lexicon.units import Unit
 
 
 @pytest.mark.parametrize(
@@ -50,8 +49,8 @@ def test_a_typo_in_the_corpus_is_no_suggestion(build, tmp_path):
     model = build(
         "we reffered it\n" * 9 + "we referred it\n", "en", vocabulary=tmp_path / "curated"
     )
-    assert model.token(Unit("reffered")) is None
-    assert model.token(Unit("soon")) is not None
+    assert model.token("reffered") is None
+    assert model.token("soon") is not None
     assert keyfst.Decoder(model).correct("we refered it").text == "We referred it"
 
 

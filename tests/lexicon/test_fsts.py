@@ -95,7 +95,7 @@ def test_exported_fsts_compose_to_the_models_own_scores(german, tmp_path):
             state, cost = arc.nextstate, cost + float(arc.weight)
             if word in arcs:
                 break
-    tokens = [german.token(Unit(word)) for word in [*sentence, "</s>"]]
+    tokens = [german.token(word) for word in [*sentence, "</s>"]]
     assert cost + float(exact.final(state)) == pytest.approx(
         german.native.score(german.native.start(), tokens)[0], abs=1e-3
     )

@@ -42,7 +42,7 @@ def from_text(tmp_path, text, **options):
 
 
 def log10(model, sentence):
-    tokens = [model.token(Unit.parse(word)) for word in sentence.split()]
+    tokens = [model.token(*Unit.parse(word)) for word in sentence.split()]
     return -model.native.score(model.native.start(), [*tokens, END])[0] / math.log(10)
 
 
@@ -72,7 +72,7 @@ def test_the_class_correction_is_applied_on_import(build, annotated_text, tmp_pa
     export(raw, tmp_path)
     model = imported(tmp_path / "lm.arpa")
     assert model.info.corrections == pytest.approx(raw.info.corrections, abs=0.01)
-    _, state = model.native.score(0, [model.token(Unit("aa", 0, 1))])
+    _, state = model.native.score(0, [model.token("aa", 0, 1)])
     heads = np.flatnonzero(model.units["left"] == 1).tolist()
     assert sum(math.exp(-model.native.score(state, [head])[0]) for head in heads) == pytest.approx(
         1, abs=1e-4

@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keyfst.lexicon.units import Unit
 from keyfst.lm_build import counts
 from keyfst.lm_build.kneser_ney import Vocabulary, estimate
 from keyfst.lm_build.ngrams import BEGIN, END, UNKNOWN
@@ -105,8 +104,8 @@ def test_pruning_keeps_what_matters(build):
         " ".join(chance.choices("red green blue pink grey tan".split(), k=5)) for _ in range(300)
     ]
     model = build("\n".join(noise + ["salt pepper"] * 40), "en", max_ngrams=30)
-    _, state = model.native.score(model.native.start(), [model.token(Unit("salt"))])
-    assert model.native.score(state, [model.token(Unit("pepper"))])[0] < 1
+    _, state = model.native.score(model.native.start(), [model.token("salt")])
+    assert model.native.score(state, [model.token("pepper")])[0] < 1
 
 
 def test_a_three_line_corpus_builds_with_one_warning(run, tmp_path):

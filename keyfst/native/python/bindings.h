@@ -30,7 +30,7 @@ nb::ndarray<nb::numpy, Scalar> to_numpy(View<Record> records) {
             owner};
 }
 
-nb::list to_python(const std::vector<Candidate>& candidates);
+nb::list to_python(const std::vector<Candidate>& candidates, bool rivals = true);
 nb::tuple to_python(const Lattice& lattice, uint32_t end);
 
 void bind_results(nb::module_& module);

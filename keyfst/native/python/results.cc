@@ -7,6 +7,11 @@ namespace {
 // Classes of keyfst/paths.py, which outlive this module.
 nb::handle piece_class, path_class;
 
+nb::object piece_object(const Piece& piece) {
+    return piece_class(piece.text, static_cast<int>(piece.kind), piece.first, piece.last,
+                       piece.spaced, piece.swiped, piece.typed);
+}
+
 }  // namespace
 
 void bind_results(nb::module_&) {
@@ -15,13 +20,24 @@ void bind_results(nb::module_&) {
     path_class = nb::getattr(paths, "Path").release();
 }
 
-nb::list to_python(const std::vector<Candidate>& candidates) {
+// Rivals have most of their pieces in common, and share those objects.
+nb::list to_python(const std::vector<Candidate>& candidates, bool rivals) {
+    IndexMap numbers;
+    std::vector<nb::object> made;
+    const auto shared = [&](const Piece& piece) {
+        const uint64_t text = std::hash<std::string>()(piece.text);
+        const uint32_t flags =
+            static_cast<uint32_t>(piece.kind) << 2 | piece.spaced << 1 | piece.swiped;
+        uint32_t& number = numbers[mix(mix(text, pack(piece.first, piece.last)), flags)];
+        if (number != kNone) return made[number];
+        number = count(made);
+        return made.emplace_back(piece_object(piece));
+    };
     nb::list paths;
     for (const Candidate& candidate : candidates) {
         nb::list pieces;
         for (const Piece& piece : candidate.pieces)
-            pieces.append(piece_class(piece.text, static_cast<int>(piece.kind), piece.first,
-                                      piece.last, piece.spaced, piece.swiped, piece.typed));
+            pieces.append(rivals ? shared(piece) : piece_object(piece));
         paths.append(path_class(pieces, candidate.spatial, candidate.language));
     }
     return paths;

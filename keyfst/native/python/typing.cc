@@ -83,7 +83,7 @@ nb::list best_paths(nb::iterable utterances, const Vocabulary& vocabulary) {
         }
         return found.size() == jobs.size();
     });
-    return to_python(found);
+    return to_python(found, /*rivals=*/false);
 }
 
 // For fitting: each reading's units, the keys and places that it visits, and its features.

@@ -4,16 +4,17 @@ from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
-from bench import accuracy, interfaces, live, speed
+from bench import accuracy, interfaces, live, pinyin_speed, speed
 from bench.harness import Places
 
 BENCHMARKS = {
     function.__name__: function
     for function in (
-        *(speed.taps, speed.swipes, speed.pinyin, speed.gpt, speed.building),
+        *(speed.taps, speed.swipes, pinyin_speed.pinyin, pinyin_speed.gpt, speed.building),
         *(accuracy.accuracy, accuracy.splitting, accuracy.experiment),
         *(accuracy.pinyin_taps, accuracy.pinyin_paper),
-        *(live.suggestions, live.confidence, live.latency, interfaces.commands, interfaces.calls),
+        *(live.suggestions, live.confidence, live.latency, live.page),
+        *(interfaces.cores, interfaces.commands, interfaces.calls),
     )
 }
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from keyfst.evaluation.tables import table
 
-REPEATS = 3
+REPEATS = 5
 
 
 @dataclass
@@ -74,3 +74,8 @@ class Places:
     def write(self, name, lines):
         (self.work / name).write_text("".join(f"{line}\n" for line in lines), "utf-8")
         return self.work / name
+
+    def save_curves(self, name, title, x, y, curves):
+        """For recipes/pictures.py."""
+        plot = {"title": title, "x": x, "y": y, "curves": curves}
+        self.write(f"curves-{name}.json", [json.dumps(plot)])

@@ -2,18 +2,35 @@
 
 import json
 import random
+import string
 import sys
 import time
 from itertools import islice
 
 import keyfst as api
-from bench.harness import keyfst, run, show
+from bench.harness import REPEATS, keyfst, run, show, spread
 from bench.speed import plain_log
 from keyfst import files
 
 
 def wall(*arguments, repeats=1, **options):
     return min(keyfst(*arguments, **options).wall for _ in range(repeats))
+
+
+def cores(places):
+    rows = []
+    for name, model in (("de-tap.sim", "de"), ("hws-enron", "en")):
+        lines = files.read_text(plain_log(places, name)).splitlines()
+        log = places.write("long.jsonl", lines * 40)
+        runs = [
+            [keyfst("decode", log, "-m", model, "--jobs", jobs) for jobs in (1, 2)]
+            for _ in range(REPEATS)
+        ]
+        seconds = (spread([usage.wall for usage in usages]) for usages in zip(*runs, strict=True))
+        ratio = spread([one.wall / two.wall for one, two in runs])
+        rows.append((name, *seconds, ratio, " / ".join(f"{u.megabytes:.0f}" for u in runs[-1])))
+    headings = ("log", "one job, s", "two jobs, s", "speed-up", "MB")
+    show("The whole command on a log forty times over", headings, rows)
 
 
 def commands(places):
@@ -36,7 +53,7 @@ def commands(places):
         )
         for name, arguments in {
             "decode": ("decode", taps, "-m", "nl"),
-            "decode --jobs 2": ("decode", taps, "-m", "nl", "--jobs", 2),
+            "decode, from a pipe": ("decode", "-", "-m", "nl"),
             "decode --format jsonl": ("decode", taps, "-m", "nl", "--format", "jsonl"),
             "eval": ("eval", taps, "-m", "nl"),
             "eval --report": ("eval", taps, "-m", "nl", "--report", out),
@@ -46,10 +63,9 @@ def commands(places):
             "simulate": ("simulate", words, "--layout", "qwerty", "--mode", "tap"),
             "convert": ("convert", table, "--from", "csv"),
         }.items():
-            repeats = 3 if "decode" in name and "jsonl" not in name else 1
-            seconds.setdefault(name, []).append(
-                f"{wall(*arguments, repeats=repeats, stdin=words):.2f}"
-            )
+            stdin = taps if "pipe" in name else words
+            taken = wall(*arguments, repeats=REPEATS if lines == 1 else 1, stdin=stdin)
+            seconds.setdefault(name, []).append(f"{taken:.2f}")
     seconds["export"] = ["", f"{wall('export', 'nl', '-o', places.work / 'export'):.2f}"]
     seconds['python -c "import numpy"'] = [
         f"{min(run(sys.executable, '-c', 'import numpy').wall for _ in range(5)):.2f}",
@@ -71,24 +87,23 @@ def calls(places):
 
     noise, word = [scribble(1) for _ in range(20_000)], decoder.keyboard.strokes("fiets" * 4000)
     short, long = [scribble(10) for _ in range(100)], scribble(20_000)
+    taps, converter = sum(len(u.strokes) for u in log), api.pinyin.Converter(gpt="none")
+    typed = [case.pinyin.replace(" ", "") for case in api.pinyin.read_cases(places.cases)]
+    letters = "".join(chance.choices(string.ascii_lowercase, k=2000))
+    converter.convert(letters)  # Its tables of slips are made on first use.
     rows = []
     for name, count, work in (
-        (
-            "a tap, in `decode` calls",
-            sum(len(u.strokes) for u in log),
-            lambda: [decoder.decode(u.strokes) for u in log],
-        ),
-        (
-            "a tap, in `decode_batch`",
-            sum(len(u.strokes) for u in log),
-            lambda: list(decoder.decode_batch(log)),
-        ),
+        ("a tap, in `decode` calls", taps, lambda: [decoder.decode(u.strokes) for u in log]),
+        ("a tap, in `decode_batch`", taps, lambda: list(decoder.decode_batch(log))),
+        ("a tap, in `decode_all`", taps, lambda: decoder.decode_all(log)),
         ("a tap of 20,000 at random", len(noise), lambda: decoder.decode(noise)),
         ("a tap of a 20,000-letter word", len(word), lambda: decoder.decode(word)),
         ("a scribble through 10 random points", len(short), lambda: decoder.decode(short)),
         ("a scribble through 20,000", 1, lambda: decoder.decode([long])),
+        ("pinyin typed without spaces", len(typed), lambda: list(converter.convert_batch(typed))),
+        ("a letter of 2,000 at random, as pinyin", 2000, lambda: converter.convert(letters)),
     ):
         start = time.process_time()
         work()
         rows.append((name, f"{1e6 * (time.process_time() - start) / count:,.1f}"))
-    show("Python calls with the Dutch model", ("input", "µs"), rows)
+    show("Python calls, with the Dutch model or the first pass", ("input", "µs"), rows)

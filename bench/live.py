@@ -1,10 +1,14 @@
 """The stream: how much it helps, and how quickly it answers."""
 
+import asyncio
 import random
 import string
+import subprocess
+import sys
 import time
 from pathlib import Path
 
+import aiohttp
 import numpy as np
 
 import keyfst
@@ -53,7 +57,23 @@ def percentiles(decoder, utterances, one_stream=False):
             stream.feed(stroke)
             stream.candidates()
             times.append(time.perf_counter() - start)
-    return [f"{1000 * value:.2f}" for value in np.quantile(times[-20_000:], (0.5, 0.99))]
+    return milliseconds(times[-20_000:])
+
+
+def milliseconds(times):
+    return [f"{1000 * value:.2f}" for value in np.quantile(times, (0.5, 0.99))]
+
+
+def pinyin_percentiles(converter, cases):
+    times = []
+    for case in cases:
+        stream = converter.stream(case.context)
+        for letter in case.pinyin.replace(" ", ""):
+            start = time.perf_counter()
+            stream.type(letter)
+            stream.candidates()
+            times.append(time.perf_counter() - start)
+    return milliseconds(times)
 
 
 def resident_kilobytes():
@@ -81,8 +101,11 @@ def latency(places):
         ("German swipe", *percentiles(german, swipes)),
         ("English swipe (real)", *percentiles(english, keyfst.read_log(places.log("hws-enron")))),
     ]
+    cases = list(keyfst.pinyin.read_cases(places.cases))[::36]
+    for name, gpt in (("pinyin letter, first pass", "none"), ("pinyin letter, with the GPT", None)):
+        rows.append((name, *pinyin_percentiles(keyfst.pinyin.Converter(gpt=gpt), cases)))
     show(
-        "An event with its three suggestions, through Python",
+        "An event with its suggestions, through Python",
         ("event", "median, ms", "99th percentile, ms"),
         rows,
     )
@@ -93,3 +116,42 @@ def latency(places):
             stream.feed(stroke)
     each = (resident_kilobytes() - before) / len(streams)
     print(f"\nEach further stream, holding two sentences: {each:.0f} kB")
+
+
+async def round_trips(address, texts):
+    """Each text is opened anew, and then typed stroke by stroke."""
+    times = []
+    async with aiohttp.ClientSession() as session, session.ws_connect(f"{address}stream") as socket:
+        for strokes in texts:
+            await socket.send_json({"type": "open", "language": "de"})
+            await socket.receive_json()
+            for stroke in strokes:
+                kind, field = ("text", "text") if isinstance(stroke, str) else ("stroke", "points")
+                start = time.perf_counter()
+                await socket.send_json({"type": kind, field: stroke})
+                assert "candidates" in await socket.receive_json()
+                times.append(time.perf_counter() - start)
+    return milliseconds(times)
+
+
+def page(places):
+    taps, swipes = (
+        [utterance.strokes for utterance in keyfst.read_log(places.log(f"de-{mode}.sim"))]
+        for mode in ("tap", "swipe")
+    )
+    long_text = [stroke for strokes in taps[:140] for stroke in [*strokes, " "]]
+    command = [sys.executable, "-m", "keyfst", "serve", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = server.stdout.readline().strip()
+            rows = [
+                (name, *asyncio.run(round_trips(address, texts)))
+                for name, texts in (
+                    ("German tap", taps[:100]),
+                    ("German tap, in a text of 10,000 taps", [long_text]),
+                    ("German swipe", swipes[:200]),
+                )
+            ]
+        finally:
+            server.terminate()
+    show("The page's socket, there and back", ("event", "median, ms", "99th percentile, ms"), rows)

@@ -2,17 +2,13 @@
 
 import json
 import statistics
-import subprocess
 from collections import defaultdict
 from functools import partial
-from pathlib import Path
 
-from bench.harness import REPEATS, keyfst, peer, run, show, spread
+from bench.harness import REPEATS, keyfst, peer, show, spread
 from bench.peers.taps import write_scores
 from keyfst import files, read_log
 from keyfst.evaluation.error_rates import Tally
-from keyfst.pinyin import read_cases
-from keyfst.pinyin.scores import Precision
 
 
 def plain_log(places, name):
@@ -43,10 +39,7 @@ def race(places, title, log, unit, systems):
         rows.append((name, beam, f"{last['wer']:.2f}", spread(times), f"{usage.megabytes:.0f}"))
         curves[name].append((statistics.median(times), last["wer"]))
     show(title, ("system", "beam", "WER", f"µs a {unit}", "MB"), rows)
-    places.write(
-        f"curves-{unit}.json",
-        [json.dumps({"title": title, "x": f"µs a {unit}", "y": "WER, %", "curves": curves})],
-    )
+    places.save_curves(unit, title, f"µs a {unit}", "WER, %", curves)
 
 
 def word_model(places):
@@ -54,18 +47,8 @@ def word_model(places):
     folder = places.work / "de-word"
     if not (folder / "imported.keyfst").exists():
         folder.mkdir(exist_ok=True)
-        keyfst(
-            "build",
-            places.corpus("de"),
-            "--lang",
-            "de",
-            "--units",
-            "word",
-            "--max-ngrams",
-            1_000_000,
-            "-o",
-            folder / "word.keyfst",
-        )
+        options = "--lang de --units word --max-ngrams 1000000".split()
+        keyfst("build", places.corpus("de"), *options, "-o", folder / "word.keyfst")
         keyfst("export", folder / "word.keyfst", "-o", folder)
         _, usage = peer("kaldi", "build", folder)
         (folder / "graph.json").write_text(json.dumps([usage.seconds, usage.megabytes]))
@@ -86,10 +69,11 @@ def taps(places):
         ("kaldi-decoder", b): partial(peer, "kaldi", "decode", folder, log, scores, b)
         for b in (8, 12, 16, 20)
     }
-    systems |= {
-        ("flashlight-text", b): partial(peer, "flashlight", folder, log, scores, b)
-        for b in (12, 20)
-    }
+    for setting in ((12, 10, 4), (12, 5, 30), (16, 20, 30)):  # Beam, hypotheses and keys.
+        label = ", ".join(map(str, setting))
+        systems["flashlight-text", label] = partial(
+            peer, "flashlight", folder, log, scores, *setting
+        )
     for name, model, beams in (
         ("keyfst, the peers' model", folder / "imported.keyfst", (2, 4, 12)),
         ("keyfst, bundled de", "de", (4, 8, 12, 16)),
@@ -110,94 +94,6 @@ def swipes(places):
     race(places, "English swipes (real)", log, "swipe", systems)
 
 
-def libime(places, cases, abbreviate):
-    from keyfst.pinyin.readings import cut
-
-    driver = places.work / "libime"
-    if not driver.exists():
-        headers = ["-I/usr/include/LibIME", "-I/usr/include/Fcitx5/Utils"]
-        source = Path(__file__).parent / "peers" / "libime.cc"
-        subprocess.run(
-            [
-                "c++",
-                "-O2",
-                "-std=c++17",
-                *headers,
-                source,
-                "-o",
-                driver,
-                "-lIMEPinyin",
-                "-lIMECore",
-                "-lFcitx5Utils",
-            ],
-            check=True,
-        )
-    size, scores = 1 if abbreviate else None, Precision()
-    lines = (
-        " ".join(cut(c.context)[-2:]) + "\t" + "'".join(s[:size] for s in c.pinyin.split())
-        for c in read_cases(cases)
-    )
-    usage = run(driver, *abbreviate, stdin=places.write("libime.txt", lines))
-    for case, line in zip(read_cases(cases), usage.out.splitlines(), strict=True):
-        seconds, *texts = line.split()
-        scores.add(case.text, texts or [""], float(seconds))
-    return scores.summary(), usage
-
-
-def our_pinyin(cases, *options):
-    keyfst("pinyin", "convert", *options)  # So that the model is in the cache.
-    idle, usage = (
-        keyfst("pinyin", "convert", "--cases", path, "--nbest", 10, *options)
-        for path in ("-", cases)
-    )
-    summary = json.loads(keyfst("pinyin", "eval", cases, "--json", *options).out)
-    return summary | {
-        "ms_per_case": 1000 * (usage.seconds - idle.seconds) / summary["cases"]
-    }, usage
-
-
-def pinyin_race(title, systems, repeats):
-    rows = []
-    for mode, abbreviate in (("full", ()), ("abbreviated", ("--abbreviate",))):
-        runs = [[measure(abbreviate) for measure in systems.values()] for _ in range(repeats)]
-        for name, results in zip(systems, zip(*runs, strict=True), strict=True):
-            last, usage = results[-1]
-            accuracy = " / ".join(f"{last[f'p@{k}']:.1f}" for k in (1, 5, 10))
-            rows.append(
-                (
-                    mode,
-                    name,
-                    accuracy,
-                    spread([r["ms_per_case"] for r, _ in results]),
-                    f"{usage.megabytes:.0f}",
-                )
-            )
-    show(title, ("pinyin", "system", "P@1 / P@5 / P@10", "ms a case", "MB"), rows)
-
-
-def pinyin(places):
-    systems = {
-        "libime, its own data": partial(libime, places, places.cases),
-        "keyfst --gpt none": lambda abbreviate: our_pinyin(
-            places.cases, "--gpt", "none", *abbreviate
-        ),
-    }
-    pinyin_race("The first pass", systems, REPEATS)
-
-
-def gpt(places):
-    cases = places.write(
-        "cases.jsonl", [line for number, line in files.read_lines(places.cases) if number % 12 == 0]
-    )
-    systems = {
-        "transformers, beam 16": lambda abbreviate: peer(
-            "beam_search", places.shared / "pinyin" / "gpt-base", cases, *abbreviate
-        ),
-        "keyfst": lambda abbreviate: our_pinyin(cases, *abbreviate),
-    }
-    pinyin_race("With the GPT, on every twelfth case", systems, 2)
-
-
 def building(places):
     folder, rows = word_model(places), []
     for name, copies, units in (
@@ -205,16 +101,8 @@ def building(places):
         ("subwords", 1, "subword"),
         ("subwords, the text ten times over", 10, "subword"),
     ):
-        usage = keyfst(
-            "build",
-            *[places.corpus("de")] * copies,
-            "--lang",
-            "de",
-            "--units",
-            units,
-            "-o",
-            places.work / "built.keyfst",
-        )
+        options = ("--lang", "de", "--units", units, "-o", places.work / "built.keyfst")
+        usage = keyfst("build", *[places.corpus("de")] * copies, *options)
         rows.append((f"keyfst build: {name}", f"{usage.seconds:.0f}", f"{usage.megabytes:.0f}"))
     rows.append(
         (

@@ -1,7 +1,7 @@
 """Redraws the docs' FSTs and speed curves: python recipes/pictures.py BENCH_WORK_FOLDER
 
-Needs Graphviz, and a run of the `taps` and `swipes` benchmarks. tests/web/test_page.py takes the
-keyboard's screenshot.
+Needs Graphviz, and a run of the `taps`, `swipes`, `pinyin` and `gpt` benchmarks.
+tests/web/test_page.py takes the keyboard's screenshot.
 """
 
 import json
@@ -43,11 +43,13 @@ def draw_fsts() -> None:
 
 
 def draw_curves(work: Path) -> None:
-    figure = Figure(figsize=(10, 3.8), layout="constrained")
-    for axes, unit in zip(figure.subplots(1, 2), ("tap", "swipe"), strict=True):
-        results = json.loads((work / f"curves-{unit}.json").read_text())
-        for name, points in results["curves"].items():
-            axes.plot(*zip(*points, strict=True), "o-", label=name)
+    figure = Figure(figsize=(10, 7.4), layout="constrained")
+    for axes, name in zip(
+        figure.subplots(2, 2).flat, ("tap", "swipe", "pinyin", "gpt"), strict=True
+    ):
+        results = json.loads((work / f"curves-{name}.json").read_text())
+        for label, points in results["curves"].items():
+            axes.plot(*zip(*points, strict=True), "o-", label=label)
         axes.set(title=results["title"], xlabel=results["x"], ylabel=results["y"], xscale="log")
         axes.set_ylim(bottom=0)
         axes.xaxis.set(

@@ -25,17 +25,25 @@ def alternate(matrix):
     return emissions * np.float32(TO_LOG10)
 
 
-def main(folder, log, scores, beam):
+def main(folder, log, scores, beam, hypotheses, keys):
     words = arpa_words(f"{folder}/lm.arpa")
     model, trie = KenLM(f"{folder}/lm.arpa", Dictionary(words)), Trie(SILENCE + 1, SILENCE)
     start = model.start(True)
     for number, word in enumerate(words):
-        for parity in (0, 1) if (keys := spelling(word)) else ():
-            tokens = [key + len(KEYS) * ((at + parity) % 2) for at, key in enumerate(keys)]
+        for parity in (0, 1) if (spelled := spelling(word)) else ():
+            tokens = [key + len(KEYS) * ((at + parity) % 2) for at, key in enumerate(spelled)]
             trie.insert(tokens, number, model.score(start, number)[1])
     trie.smear(SmearingMode.MAX)
     options = LexiconDecoderOptions(
-        200, 8, float(beam) * TO_LOG10, 1, 0, -np.inf, 0, False, CriterionType.ASG
+        int(hypotheses),
+        int(keys),
+        float(beam) * TO_LOG10,
+        1,
+        0,
+        -np.inf,
+        0,
+        False,
+        CriterionType.ASG,
     )
     transitions = [0] * (SILENCE + 1) ** 2
     decoder = LexiconDecoder(

@@ -8,11 +8,11 @@ namespace {
 
 constexpr float kWidestBeam = 60;
 // The first walk's beam, the second's, and how far behind the best a reading is kept: in beams.
-constexpr float kFirstTry = 0.62f, kSecondTry = 2, kRivalMargin = 0.75f;
+constexpr float kFirstTry = 0.7f, kSecondTry = 2, kRivalMargin = 0.75f;
 // Bounds the work on a scribble that fits nothing: tokens at a stop, for each nat of beam.
 constexpr float kTokensPerNat = 2.5f;
 // A score is poor above this many nats, and this many for each key width swiped.
-constexpr float kPoorScore = 14, kPoorScorePerKey = 0.5f;
+constexpr float kPoorScore = 14, kPoorScorePerKey = 0.6f;
 
 }  // namespace
 

@@ -10,7 +10,7 @@ namespace {
 constexpr float kReachAtEnds = 3.0f, kReach = 2.1f;
 // One move skips at most this many stops, and none whose skipping costs more than this.
 constexpr uint32_t kMostSkipped = 64;
-constexpr float kDearestWay = 20;
+constexpr float kDearestWay = 40;
 
 KEYFST_VECTORISED void square_distances(View<Trace::Site> sites, View<Point> centres,
                                         float* __restrict distances) {

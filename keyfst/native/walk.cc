@@ -7,13 +7,13 @@ namespace keyfst {
 namespace {
 
 // A stop far ahead has no cutoff yet. A move to it may fall this far behind the beam here.
-constexpr float kMoveSlack = 5;
+constexpr float kMoveSlack = 7;
 // After a crowded stop, the beam is what fitted there, and this much more.
 constexpr float kCrowdedSlack = 1;
 // Letters may share a stop, so in all it serves this many times its limit of tokens.
 constexpr float kSharingRoom = 1.5f;
 // The text before is only a best guess, so it counts this much against no context at all.
-constexpr float kTrustInHistory = 0.8f;
+constexpr float kTrustInHistory = 0.9f;
 
 }  // namespace
 

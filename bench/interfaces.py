@@ -21,16 +21,16 @@ def cores(places):
     rows = []
     for name, model in (("de-tap.sim", "de"), ("hws-enron", "en")):
         lines = files.read_text(plain_log(places, name)).splitlines()
-        log = places.write("long.jsonl", lines * 40)
+        log = places.write("long.jsonl", lines * 20)
         runs = [
             [keyfst("decode", log, "-m", model, "--jobs", jobs) for jobs in (1, 2)]
-            for _ in range(REPEATS)
+            for _ in range(3)
         ]
         seconds = (spread([usage.wall for usage in usages]) for usages in zip(*runs, strict=True))
         ratio = spread([one.wall / two.wall for one, two in runs])
         rows.append((name, *seconds, ratio, " / ".join(f"{u.megabytes:.0f}" for u in runs[-1])))
     headings = ("log", "one job, s", "two jobs, s", "speed-up", "MB")
-    show("The whole command on a log forty times over", headings, rows)
+    show("The whole command on a log twenty times over", headings, rows)
 
 
 def commands(places):

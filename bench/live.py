@@ -82,12 +82,20 @@ def resident_kilobytes():
 
 def latency(places):
     taps, german = list(keyfst.read_log(places.log("de-tap.sim"))), keyfst.Decoder("de")
+    swipes = list(keyfst.read_log(places.log("de-swipe.sim")))
+    # First, while there is no freed memory for the streams to reuse.
+    before, streams = resident_kilobytes(), [german.stream() for _ in range(1000)]
+    for stream, tapped, swiped in zip(streams, taps, swipes * 2, strict=False):
+        for stroke in [*tapped.strokes, *swiped.strokes]:
+            stream.feed(stroke)
+    each = (resident_kilobytes() - before) / len(streams)
+    print(f"\nEach further stream, holding two sentences: {each:.0f} kB")
+
     chance, dictionary = random.Random(0), keyfst.UserDictionary()
     dictionary.learn_all(
         ("".join(chance.choices(string.ascii_lowercase, k=8)), 1) for _ in range(50_000)
     )
     english = keyfst.Decoder("en", "hws-qwerty")
-    swipes = list(keyfst.read_log(places.log("de-swipe.sim")))
     rows = [
         ("German tap", *percentiles(german, taps[:300])),
         (
@@ -109,13 +117,6 @@ def latency(places):
         ("event", "median, ms", "99th percentile, ms"),
         rows,
     )
-
-    before, streams = resident_kilobytes(), [german.stream() for _ in range(1000)]
-    for stream, tapped, swiped in zip(streams, taps, swipes * 2, strict=False):
-        for stroke in [*tapped.strokes, *swiped.strokes]:
-            stream.feed(stroke)
-    each = (resident_kilobytes() - before) / len(streams)
-    print(f"\nEach further stream, holding two sentences: {each:.0f} kB")
 
 
 async def round_trips(address, texts):

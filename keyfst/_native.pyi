@@ -1,5 +1,6 @@
 import enum
 from collections.abc import Callable, Iterable, Sequence
+from typing import overload
 
 from keyfst.arrays import Array
 from keyfst.paths import Path
@@ -10,6 +11,8 @@ _Spell = Callable[[str], list[Character]]
 _Matrix = Sequence[Sequence[float]]
 
 NONE: int
+UNKNOWN: int
+NO_HISTORY: int
 SCRAMBLE: int
 UNITS_PER_LEXICON: int
 RESCORER_SIZES: list[int]
@@ -123,7 +126,10 @@ class Typing:
     def typed(self, first: int, last: int) -> str: ...
 
 class SymbolCosts:
+    @overload
     def __init__(self, costs: Array) -> None: ...
+    @overload
+    def __init__(self, symbols: int, possible: dict[int, float]) -> None: ...
 
 class SearchedGraph:
     def __init__(
@@ -134,6 +140,8 @@ class SearchedGraph:
         edges: list[tuple[int, int, float, SymbolCosts | None, int]],
         length: int,
     ) -> None: ...
+    @property
+    def dearest_copy(self) -> float: ...
     def candidates(self, limit: int) -> list[Path]: ...
     def lattice(self) -> _Lattice: ...
 

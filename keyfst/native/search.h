@@ -33,6 +33,7 @@ public:
 
     Search(const Model& model, Beam beam);
 
+    Beam beam() const { return beam_; }
     void set_beam(Beam beam) { beam_ = beam; }
     // The vocabulary must be of this search's model, and last until the next start.
     Node start(LmState history, const Vocabulary& vocabulary);

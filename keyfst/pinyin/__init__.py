@@ -1,7 +1,20 @@
 """Pinyin to Chinese, on the keyboard's lexicon, language model and search."""
 
+from typing import TYPE_CHECKING, Any
+
 from keyfst.pinyin.cases import Case, read_cases
 from keyfst.pinyin.converter import Converter
-from keyfst.pinyin.taps import TapDecoder
+
+if TYPE_CHECKING:
+    from keyfst.pinyin.taps import TapDecoder
 
 __all__ = ["Case", "Converter", "TapDecoder", "read_cases"]
+
+
+def __getattr__(name: str) -> Any:
+    """Only taps need numpy, which would double the time to a first conversion."""
+    if name != "TapDecoder":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from keyfst.pinyin.taps import TapDecoder
+
+    return TapDecoder

@@ -3,10 +3,7 @@
 from collections import defaultdict
 from functools import cached_property
 
-import numpy as np
-
 from keyfst.model import Model
-from keyfst.model.stored import opened
 
 
 class Characters:
@@ -16,6 +13,10 @@ class Characters:
     @cached_property
     def _readings(self) -> list[tuple[str, str]]:
         """Characters and syllables, the lesser readings first."""
+        import numpy as np
+
+        from keyfst.model.stored import opened
+
         with opened(self._model.path) as stored:
             tree = stored.lexicon.unpack()
         owners = np.repeat(np.arange(len(tree.depth)), tree.exit_count)

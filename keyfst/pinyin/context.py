@@ -2,14 +2,14 @@
 
 import re
 
+from keyfst._native import NO_HISTORY, UNKNOWN
 from keyfst.lexicon.units import NUMBER_TEXT, UNKNOWN_TEXT
-from keyfst.lm_build.ngrams import UNKNOWN
 from keyfst.model import Model
-from keyfst.pinyin.rules import is_han
+from keyfst.pinyin.rules import HAN, is_han
 
 LONGEST_WORD, WORDS = 4, 2
-NO_HISTORY = 0
 _FULL_WIDTH = str.maketrans(",;:?!()", "，；：？！（）")
+_LAST_CHARACTERS = re.compile(f"[{HAN}]+$")
 _LATIN_OR_NUMBER = re.compile(r"[A-Za-z0-9０-９]+$")
 
 
@@ -33,8 +33,9 @@ def history(model: Model, context: str) -> int:
     rest = context[-40:].rpartition("\n")[2].rstrip()
     tokens: list[int] = []
     while rest and len(tokens) < WORDS and rest[-1] not in "。！？!?":
-        for size in range(min(LONGEST_WORD, len(rest)), 1, -1):
-            if (token := model.token(rest[-size:])) and is_han(rest[-size:]):
+        han = _LAST_CHARACTERS.search(rest, len(rest) - LONGEST_WORD)
+        for size in range(len(han[0]) if han else 0, 1, -1):
+            if token := model.token(rest[-size:]):
                 break
         else:
             latin = _LATIN_OR_NUMBER.search(rest)

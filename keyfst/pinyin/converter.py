@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -13,9 +13,9 @@ from keyfst.errors import InputError
 from keyfst.model import Model
 from keyfst.pinyin.cases import Case
 from keyfst.pinyin.context import history
-from keyfst.pinyin.graph import Graph, fold, syllable_graph, typed_graph
+from keyfst.pinyin.graph import LAST_RESORT_COST, Graph, fold, syllable_graph, typed_graph
 from keyfst.pinyin.phrases import PersonalPhrases
-from keyfst.pinyin.spelling import LONGEST, Spellings
+from keyfst.pinyin.spelling import Spellings
 
 if TYPE_CHECKING:
     from keyfst.decoder.dictionary import UserDictionary
@@ -24,10 +24,18 @@ if TYPE_CHECKING:
 DEFAULT_BEAM, DEFAULT_CANDIDATES = 8.5, 10
 # Added to the beam: for typed input, with its slips; for the GPT, by whether it is abbreviated.
 TYPED_BEAM, RESCORED_BEAM = 2.5, (3.5, 1.5)
-TOKENS, JUNCTIONS = 150, 8
+RETRY_BEAM = 8.0  # Added for a second search, if the first had to pass good pinyin through.
+# What a node keeps at the default beam; the GPT needs more histories to choose from.
+TOKENS, JUNCTIONS, RESCORED_JUNCTIONS = 150, 8, 36
 LEADING_SYLLABLES = 4
-RESCORED_JUNCTIONS = 36
 BUNDLED_GPT = "zh-gpt"
+
+
+@lru_cache(64)
+def _limits(width: float, least_junctions: int) -> _native.Beam:
+    widening = (min(width, 1e3) / DEFAULT_BEAM) ** 2
+    junctions = max(int(JUNCTIONS * widening), least_junctions)
+    return _native.Beam(width, 1 + int(TOKENS * widening), junctions)
 
 
 class Converter:
@@ -128,30 +136,28 @@ class Converter:
 
     def leading(self, pinyin: str, context: str = "", nbest: int = 5) -> list[tuple[str, int]]:
         """Texts for a leading part of `pinyin`, longest first, and how much of it each takes."""
-        letters, ends = fold(pinyin), {0}
-        for _ in range(LEADING_SYLLABLES):
-            ends |= {
-                len(letters) - len(letters[end:].lstrip("' "))
-                for start in ends
-                for end in range(start + 1, min(start + LONGEST, len(letters)) + 1)
-                if letters[start:end] in self.spellings.complete
-                or letters[start:end] in self.spellings.initials
-            }
-        whole = self._first_pass(typed_graph(pinyin, self.spellings, self.model), context, 1)[0]
-        ends = {
-            end for end in ends - {0} if self._cuts_cleanly(pinyin, end, len(whole.text), context)
-        }
         found: dict[str, int] = {}
-        for end in sorted(ends, reverse=True):
-            part = typed_graph(pinyin[:end] + "'", self.spellings, self.model)
+        for end in sorted(set(self._leading_ends(pinyin, context)), reverse=True):
+            part = typed_graph(pinyin[:end].rstrip(" '’") + "'", self.spellings, self.model)
             for candidate in self._first_pass(part, context, nbest):
                 found.setdefault(candidate.text, end)
         return [(text, end) for text, end in found.items() if not self.words.is_blocked(text)]
 
-    def _cuts_cleanly(self, pinyin: str, at: int, characters: int, context: str) -> bool:
-        """Whether a cut here leaves the number of syllables as it was."""
-        cut = typed_graph(f"{pinyin[:at]}'{pinyin[at:]}", self.spellings, self.model)
-        return len(self._first_pass(cut, context, 1)[0].text) == characters
+    def _leading_ends(self, pinyin: str, context: str) -> Iterator[int]:
+        """Where the best reading's first few syllables end, however its words may be cut."""
+        graph = typed_graph(pinyin, self.spellings, self.model)
+        fewest, before = self.spellings.fewest_syllables, 0
+        for word in self._search(graph, context, 1).candidates(1)[0].pieces:
+            if not word.has_units or before >= LEADING_SYLLABLES:
+                return
+            letters = fold("".join(copy[0] for copy in graph.copies[word.first : word.last]))
+            for cut in range(1, len(letters) + 1):
+                # The whole word is taken as it was read, even if that was with a typo.
+                head = fewest(letters[:cut]) if cut < len(letters) else len(word.text)
+                fits = head + fewest(letters[cut:]) <= len(word.text)
+                if fits and before + head <= LEADING_SYLLABLES:
+                    yield graph.ends[word.first + cut - 1]
+            before += len(word.text)
 
     def lattice(self, pinyin: str, context: str = "") -> Lattice:
         graph = typed_graph(pinyin, self.spellings, self.model)
@@ -190,13 +196,17 @@ class Converter:
             width += RESCORED_BEAM[graph.abbreviated]
         elif not graph.syllables:
             width += TYPED_BEAM
-        widening = (min(width, 1e3) / DEFAULT_BEAM) ** 2
-        junctions = max(int(JUNCTIONS * widening), nbest, RESCORED_JUNCTIONS * rescored)
-        beam = _native.Beam(width, 1 + int(TOKENS * widening), junctions)
-        state = history(self.model, context)
-        return _native.SearchedGraph(
-            self.words.vocabulary(), beam, state, graph.edges, len(graph.copies)
-        )
+        least_junctions = max(nbest, RESCORED_JUNCTIONS if rescored else 0)
+        vocabulary, state = self.words.vocabulary(), history(self.model, context)
+        for extra in (0, RETRY_BEAM):
+            beam = _limits(width + extra, least_junctions)
+            searched = _native.SearchedGraph(
+                vocabulary, beam, state, graph.edges, len(graph.copies)
+            )
+            # The start of a long word may prune every rival, and then not be what was typed.
+            if searched.dearest_copy < LAST_RESORT_COST:
+                break
+        return searched
 
     def _first_pass(self, graph: Graph, context: str, nbest: int) -> list[Candidate]:
         candidates = map(graph.candidate, self._search(graph, context, nbest).candidates(nbest))

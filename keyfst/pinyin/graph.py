@@ -4,10 +4,9 @@ import re
 from dataclasses import dataclass, field
 
 from keyfst import _native
-from keyfst._native import NONE
+from keyfst._native import NONE, UNKNOWN
 from keyfst.decoder.results import Candidate
 from keyfst.errors import InputError
-from keyfst.lm_build.ngrams import UNKNOWN
 from keyfst.model import Model
 from keyfst.paths import Kind, Path
 from keyfst.pinyin.context import token_of
@@ -30,9 +29,7 @@ _RUNS_WITH_SEMICOLON = re.compile(
 @dataclass
 class Graph:
     edges: list[Edge] = field(default_factory=list)
-    copies: list[str] = field(
-        default_factory=list
-    )  # For each step, what passing it through writes.
+    copies: list[str] = field(default_factory=list)  # For each step, what passing it writes.
     ends: list[int] = field(default_factory=list)  # For each step, where it ends in the input.
     syllables: list[str] = field(default_factory=list)  # For each step, if each is one syllable.
     abbreviated: bool = False

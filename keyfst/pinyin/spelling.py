@@ -1,10 +1,9 @@
 """Which syllables a run of letters may stand for, and at what cost."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cached_property
-
-import numpy as np
+from functools import cached_property, lru_cache
 
 from keyfst import _native
 from keyfst.errors import InputError
@@ -39,11 +38,10 @@ class Spellings:
             for variant, cost in _fuzzy_variants(syllable, fuzzy).items():
                 for spelling in self._spell(variant):
                     _offer(self.complete[spelling], number, cost)
-                    for initial in {spelling[0], "" if shuangpin else rules().initial(variant)} - {
-                        ""
-                    }:
+                    whole_initial = "" if shuangpin else rules().initial(variant)
+                    for initial in {spelling[0], whole_initial or spelling[0]}:
                         _offer(self.initials[initial], number, cost + INITIAL_COST)
-        self._columns: dict[tuple[str, bool, bool], _native.SymbolCosts] = {}
+        self.column = lru_cache(1 << 16)(self._column)
 
     def _spell(self, syllable: str) -> Iterator[str]:
         initial = rules().initial(syllable)
@@ -109,36 +107,39 @@ class Spellings:
                     _offer(table[typo], number, cost + TYPO_COST)
         return table
 
-    def column(
+    def _column(
         self, letters: str, last: bool = False, typos: bool = False
     ) -> _native.SymbolCosts | None:
         """The cost of each syllable for these letters; None if they can be none.
 
         The `last` letters of the input may be an unfinished syllable.
         """
-        key = letters, last, typos
-        if key not in self._columns:
-            tables = [self.complete, self.initials, *([self._unfinished] if last else [])]
-            if typos and letters not in self.complete:
-                tables += [self.slips, self._wrong_keys]
-            found = [table[letters] for table in tables if letters in table]
-            if not found:
-                return None
-            costs = np.full(len(self.syllables), np.inf, np.float32)
-            for entries in found:
-                np.minimum.at(costs, list(entries), list(entries.values()))
-            self._columns[key] = _native.SymbolCosts(costs)
-        return self._columns[key]
+        tables = [self.complete, self.initials, *([self._unfinished] if last else [])]
+        if typos and letters not in self.complete:
+            tables += [self.slips, self._wrong_keys]
+        costs: dict[int, float] = {}
+        for table in tables:
+            for number, cost in table.get(letters, {}).items():
+                _offer(costs, number, cost)
+        return _native.SymbolCosts(len(self.syllables), costs) if costs else None
+
+    def fewest_syllables(self, letters: str) -> float:
+        """How many syllables or initials it takes to spell these letters; infinite if none do."""
+        fewest = [0.0]
+        for end in range(1, len(letters) + 1):
+            starts = range(max(end - LONGEST, 0), end)
+            counts = (fewest[start] + 1 for start in starts if self.column(letters[start:end]))
+            fewest.append(min(counts, default=math.inf))
+        return fewest[-1]
 
     @cached_property
     def first_letters(self) -> dict[str, _native.SymbolCosts]:
         """For input that is known to be abbreviated: every syllable that starts so is as good."""
-        firsts = np.array([syllable[0] for syllable in self.syllables])
+        table: Table = defaultdict(dict)
+        for number, syllable in enumerate(self.syllables):
+            table[syllable[0]][number] = 0
         return {
-            str(letter): _native.SymbolCosts(
-                np.where(firsts == letter, 0, np.inf).astype(np.float32)
-            )
-            for letter in np.unique(firsts)
+            key: _native.SymbolCosts(len(self.syllables), costs) for key, costs in table.items()
         }
 
 

@@ -6,12 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from keyfst import _native
-from keyfst._native import NONE
+from keyfst._native import NONE, UNKNOWN
 from keyfst.arrays import Array, run_starts
 from keyfst.decoder import Candidate, Decoder, Result
 from keyfst.decoder.keyboard import Keyboard
 from keyfst.errors import InputError
-from keyfst.lm_build.ngrams import UNKNOWN
 from keyfst.logs import Stroke, Utterance
 from keyfst.pinyin.context import token_of
 from keyfst.pinyin.converter import Converter

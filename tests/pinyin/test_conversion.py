@@ -3,6 +3,7 @@ import functools
 import json
 import math
 import random
+import re
 import warnings
 from pathlib import Path
 
@@ -70,6 +71,21 @@ def test_what_no_syllable_covers_passes_through(converter, text):
 def test_candidates_for_a_leading_part(converter):
     leading = dict(converter().leading("xianzaichifan"))
     assert (leading["现在"], leading["先"]) == (7, 4)
+
+
+@pytest.mark.parametrize("typed", ["wo men shi", "wo'men'shi", "WO  MEN shi"])
+def test_a_leading_candidate_takes_its_separator_without_writing_it(converter, typed):
+    leading = dict(converter().leading(typed))
+    assert typed[leading["我们"] :] == "shi"
+    assert not any("'" in text for text in leading)
+
+
+@pytest.mark.parametrize(
+    ("typed", "text"), [("zhonghuaren'", "中华人"), ("xin nao jian kang", "脑健康")]
+)
+def test_the_start_of_a_longer_word_does_not_leave_letters(converter, typed, text):
+    assert converter().convert(typed).text.endswith(text)
+    assert not re.search("[a-z]", converter().convert_case(Case(pinyin="xin nao jian kang")).text)
 
 
 def test_over_long_input_is_refused(converter):

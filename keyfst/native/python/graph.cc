@@ -1,5 +1,6 @@
 #include "../graph.h"
 
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/tuple.h>
 
 #include "bindings.h"
@@ -13,6 +14,17 @@ struct SearchedGraph {
     uint32_t end;
 };
 
+// The cost of the dearest edge that the best path copies its input on.
+float dearest_copy(const SearchedGraph& searched) {
+    const Lattice& lattice = searched.search.lattice();
+    float dearest = 0;
+    for (const auto& path : lattice.best_paths(searched.end, 1, 0, searched.search.vocabulary()))
+        for (const uint32_t arc : path)
+            if (lattice.arcs[arc].kind == Kind::kVerbatim)
+                dearest = std::max(dearest, lattice.arcs[arc].spatial);
+    return dearest;
+}
+
 using EdgeTuple = std::tuple<uint32_t, uint32_t, float, const SymbolCosts*, uint32_t>;
 
 }  // namespace
@@ -24,7 +36,15 @@ void bind_graph(nb::module_& module) {
             [](SymbolCosts* self, Array<float, nb::ndim<1>> costs) {
                 new (self) SymbolCosts({costs.data(), costs.size()});
             },
-            "costs"_a);
+            "costs"_a)
+        .def(
+            "__init__",
+            [](SymbolCosts* self, uint16_t symbols, const std::map<uint16_t, float>& possible) {
+                std::vector<float> costs(symbols, kImpossible);
+                for (const auto& [symbol, cost] : possible) costs.at(symbol) = cost;
+                new (self) SymbolCosts(costs);
+            },
+            "symbols"_a, "possible"_a);
     nb::class_<SearchedGraph>(module, "SearchedGraph")
         .def(
             "__init__",
@@ -49,6 +69,7 @@ void bind_graph(nb::module_& module) {
                                                  self.search.vocabulary()));
             },
             "limit"_a)
+        .def_prop_ro("dearest_copy", &dearest_copy)
         .def("lattice",
              [](const SearchedGraph& self) { return to_python(self.search.lattice(), self.end); });
 }

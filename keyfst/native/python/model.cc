@@ -7,6 +7,8 @@ namespace keyfst {
 void bind_model(nb::module_& module) {
     module.attr("NONE") = kNone;
     module.attr("UNITS_PER_LEXICON") = 1 << Lexicon::kIdBits;
+    module.attr("UNKNOWN") = NgramModel::kUnknown;
+    module.attr("NO_HISTORY") = NgramModel::kNoHistory;
     module.attr("SCRAMBLE") = NgramModel::kScramble;
 
     nb::class_<Model>(module, "Model")

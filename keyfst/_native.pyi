@@ -13,6 +13,9 @@ _Matrix = Sequence[Sequence[float]]
 NONE: int
 UNKNOWN: int
 NO_HISTORY: int
+CAPITAL_END: int
+FIRST_LETTER: int
+TAP_LENGTH: float
 SCRAMBLE: int
 UNITS_PER_LEXICON: int
 RESCORER_SIZES: list[int]

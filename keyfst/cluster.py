@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
 from keyfst.errors import InputError, needs_extra
 from keyfst.model import Model
@@ -98,4 +98,4 @@ class Cluster(Workers):
         for result in super().map(partial(_run, shipment.name), map(pickle.dumps, items)):
             if isinstance(result, InputError):
                 raise result
-            yield result  # type: ignore[misc]
+            yield cast(R, result)

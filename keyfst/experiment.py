@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -65,37 +66,32 @@ class Experiment:
         models = {name: Model(self._path(name)) for name in MODELS}
         arcs = {name: summarise(model)["lexicon"]["arcs"] for name, model in models.items()}
         seen = {word for block in read_blocks(self.texts) for word in split_words(block.lower())}
+        is_compound = cache(lambda word: len(models["subword"].split(word)) > 1)
         for path in logs:
-            baseline = None
+            baseline, log_name = None, Path(path).name.partition(".jsonl")[0]
             for system, (name, rejoin) in SYSTEMS.items():
                 decoder = Decoder(models[name], layout, rejoin=rejoin)
-                tally, kinds = (
-                    Tally(),
-                    CompoundTally(lambda word: len(models["subword"].split(word)) > 1, seen),
-                )
+                tally, kinds = Tally(), CompoundTally(is_compound, seen)
                 for utterance in files.progress(read_log(path), "utterances"):
                     pair = reference_of(utterance), decoder.decode_utterance(utterance).text
                     tally.add(*pair)
                     kinds.add(*pair)
+                yield [log_name, system, *_cells(tally, baseline, kinds), f"{arcs[name]:,}"]
                 baseline = baseline or tally
-                summary, paired = tally.summary(), tally.against(baseline)
-                yield [
-                    Path(path).name.partition(".jsonl")[0],
-                    system,
-                    "{:.2f} ({:.2f} to {:.2f})".format(tally.wer, *summary["wer_interval"]),
-                    ""
-                    if baseline is tally
-                    else "{:+.2f} ({:+.2f} to {:+.2f})".format(
-                        paired["difference"], *paired["difference_interval"]
-                    ),
-                    *(
-                        f"{kinds.errors[kind]} / {kinds.words[kind]}"
-                        for kind in ("unseen", "seen", "other")
-                    ),
-                    str(kinds.errors["splits"]),
-                    str(kinds.errors["joins"]),
-                    f"{arcs[name]:,}",
-                ]
 
     def _path(self, name: str) -> Path:
         return self.folder / f"{self.language.name}-{name}.keyfst"
+
+
+def _cells(tally: Tally, baseline: Tally | None, kinds: CompoundTally) -> Iterator[str]:
+    yield "{:.2f} ({:.2f} to {:.2f})".format(tally.wer, *tally.summary()["wer_interval"])
+    if baseline is None:
+        yield ""
+    else:
+        paired = tally.against(baseline)
+        low, high = paired["difference_interval"]
+        yield f"{paired['difference']:+.2f} ({low:+.2f} to {high:+.2f})"
+    for kind in ("unseen", "seen", "other"):
+        yield f"{kinds.errors[kind]} / {kinds.words[kind]}"
+    yield str(kinds.errors["splits"])
+    yield str(kinds.errors["joins"])

@@ -1,16 +1,18 @@
 """Reading and writing files: the one place that knows about encodings and compression."""
 
 import codecs
+import errno
+import io
 import lzma
 import os
 import sys
 import unicodedata
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sized
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from importlib import import_module
 from pathlib import Path
-from typing import IO, TypeVar, cast
+from typing import IO, TypeVar
 
 import msgspec
 
@@ -21,6 +23,7 @@ T = TypeVar("T")
 
 MAX_LINE_CHARACTERS = 16_000_000
 COMPRESSED = (".gz", ".xz", ".bz2", ".zst")
+OWN_FILES = Path("/proc/self/fd")
 DATA = Path(str(import_module("keyfst.data").__file__)).parent
 
 
@@ -112,25 +115,43 @@ def read_json(path: StrPath, shape: type[T], cure: str) -> T:
 
 
 @contextmanager
-def replacing(path: StrPath) -> Iterator[Path]:
-    """A temporary file that takes the place of `path` if the block succeeds."""
-    if Path(path).exists() and not Path(path).is_file():
-        yield Path(path)  # A pipe or a device can only be written in place.
+def replacing(path: StrPath) -> Iterator[IO[bytes]]:
+    """A new file that takes the place of `path` if the block succeeds."""
+    target = Path(path)
+    if target.exists() and not target.is_file():
+        with target.open("wb") as file:  # A pipe or a device can only be written in place.
+            yield file
         return
-    target = Path(path).resolve()
-    temporary = target.with_name(f".{os.urandom(6).hex()}.{target.name}")
+    target = target.resolve()
+    hidden = target.with_name(f".keyfst-{os.urandom(6).hex()}")
     try:
-        temporary.touch(target.stat().st_mode & 0o777 if target.exists() else 0o666, exist_ok=False)
+        descriptor = _create(hidden, target.stat().st_mode & 0o777 if target.exists() else 0o666)
     except OSError as error:
         problem = f"cannot be written ({error.strerror}); choose a folder that you can write to"
         raise InputError(problem, path) from error
     try:
-        yield temporary
-        with temporary.open("rb+") as written:
-            os.fsync(written.fileno())
-        temporary.replace(target)
+        with open(descriptor, "rb+", closefd=False) as file:
+            yield file
+        os.fsync(descriptor)
+        if not hidden.exists():
+            # Naming a folder's descriptor, which goes unused, makes this follow the link.
+            os.link(OWN_FILES / str(descriptor), hidden, src_dir_fd=descriptor)
+        hidden.replace(target)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise InputError(f"cannot be written ({error.strerror}); make room", path) from error
     finally:
-        temporary.unlink(missing_ok=True)
+        os.close(descriptor)
+        hidden.unlink(missing_ok=True)
+
+
+def _create(path: Path, mode: int) -> int:
+    """Where Linux allows it the file has no name yet, so that even a kill leaves nothing behind."""
+    if hasattr(os, "O_TMPFILE") and OWN_FILES.is_dir():
+        with suppress(OSError):
+            return os.open(path.parent, os.O_RDWR | os.O_TMPFILE, mode)
+    return os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL, mode)
 
 
 @contextmanager
@@ -139,13 +160,13 @@ def write_text(path: StrPath | None) -> Iterator[IO[str]]:
     if path is None or path == "-":
         yield sys.stdout
         return
-    from xopen import xopen
+    with replacing(path) as raw:
+        if (suffix := Path(path).suffix.lower()) in COMPRESSED:
+            from xopen import xopen
 
-    with (
-        replacing(path) as temporary,
-        xopen(temporary, "wt", encoding="utf-8", newline="\n", threads=0) as file,
-    ):
-        yield cast(IO[str], file)
+            raw = xopen(raw, "wb", format=suffix[1:], threads=0)
+        with io.TextIOWrapper(raw, "utf-8", newline="\n") as file:
+            yield file
 
 
 def progress(items: Iterable[T], unit: str) -> Iterable[T]:

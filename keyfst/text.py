@@ -1,4 +1,4 @@
-"""What building and decoding must agree on about plain text."""
+"""What the readers, the builders and the decoder must agree on about plain text."""
 
 import re
 import unicodedata
@@ -7,6 +7,7 @@ import unicodedata
 # typing them leaves the language model's history alone.
 _WORDS = re.compile(r"\w+(?:(?:'|(?<=\d)[.,](?=\d))\w+)*|(?<=\w)-|\n")
 _INNER_STOP = re.compile(r"[.!?](?<=[a-zß-ÿ]{4}[.!?]) +(?=[A-ZÀ-Þ])")
+_TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "i alt"}
 
 
 def split_words(text: str) -> list[str]:
@@ -24,3 +25,8 @@ def composed(text: str) -> str:
 def upper(text: str) -> str:
     """Upper case that keeps ß one letter."""
     return text.replace("ß", "ẞ").upper()
+
+
+def is_total(label: str) -> bool:
+    """Whether a spreadsheet labels a row of sums so."""
+    return label.lower().rstrip(":") in _TOTALS

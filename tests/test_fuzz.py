@@ -72,6 +72,7 @@ def test_streams_on_several_threads_share_one_model(dictionary):
         for stroke in [*decoder.keyboard.strokes("der"), swipe]:
             stream.feed(stroke)
             stream.candidates()
+        assert decoder.decode_all([keyfst.Utterance(strokes=[swipe])] * 3)[2].text == "Sommer"
         decoder.words.teach("qq" * (number % 5 + 1))
         return stream.commit()
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from keyfst import files
+from keyfst._native import CAPITAL_END, FIRST_LETTER
 from keyfst.errors import InputError
 from keyfst.language import Language
 from keyfst.lexicon import fsts
@@ -22,7 +23,6 @@ from keyfst.lm_build.prune import prune, quantise
 from keyfst.model.header import Info
 from keyfst.model.stored import StoredModel, StoredNgrams, StoredTree, StoredUnits
 
-CAPITAL_END, FIRST_LETTER = 3, 4  # The spelling model's tokens, as in native/model.h.
 SPELLING_ORDER, SPELLING_NGRAMS = 4, 40_000
 MAX_SYMBOLS = 30_000
 

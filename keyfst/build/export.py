@@ -32,8 +32,8 @@ def export(model: Model, folder: Path) -> None:
         write_arpa(ngrams, names, file)
 
     def write(name: str, fst: Any) -> Any:
-        with files.replacing(folder / name) as temporary:
-            temporary.write_bytes(fst.arcsort().write_to_string())
+        with files.replacing(folder / name) as output:
+            output.write(fst.arcsort().write_to_string())
         return fst
 
     spellings = tree.spellings(model.info.symbols)

@@ -40,7 +40,7 @@ def build(options: Namespace) -> None:
             model = build_model(
                 options.texts, language, settings, options.words, options.vocabulary, workers.map
             )
-        model.save(output)
+        model.write(output)
 
 
 def compare(options: Namespace) -> None:

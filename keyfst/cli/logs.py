@@ -36,9 +36,8 @@ def fit_parameters(options: Namespace) -> None:
     utterances = [
         u for path in options.logs for u in read_log(path) if options.user in (None, str(u.user))
     ]
-    fit([Sample(Model(options.model), utterances, layout)], Parameters.load(options.spatial)).save(
-        options.output
-    )
+    sample = Sample(Model(options.model), utterances, layout)
+    fit([sample], Parameters.load(options.spatial)).save(options.output)
 
 
 def convert(options: Namespace) -> None:

@@ -1,6 +1,5 @@
 """info and split."""
 
-import unicodedata
 from argparse import Namespace
 
 from keyfst import files
@@ -8,18 +7,19 @@ from keyfst.cli.common import print_lines, to_json
 from keyfst.evaluation.tables import table
 from keyfst.model import Model
 from keyfst.model.summary import summarise
+from keyfst.text import composed
 
 
 def split(options: Namespace) -> None:
     model = Model(options.model)
     lines = options.words or (line for _, line in files.read_lines("-"))
-    words = (word for line in lines for word in unicodedata.normalize("NFC", line).split() or [""])
+    words = (word for line in lines for word in composed(line).split() or [""])
     print_lines(("+".join(model.split(word)) for word in words), None, interactive=True)
 
 
 def prepare(options: Namespace) -> None:
     with files.replacing(options.output) as output:
-        output.write_bytes(Model(options.model).prepared)
+        output.write(Model(options.model).prepared)
 
 
 def info(options: Namespace) -> None:

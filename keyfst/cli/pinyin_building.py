@@ -24,7 +24,7 @@ def build(options: Namespace) -> None:
             model = build_from_text(
                 options.texts, Limits(options.max_units, options.max_ngrams), options.dictionary
             )
-        model.save(output)
+        model.write(output)
 
 
 def dataset(options: Namespace) -> None:

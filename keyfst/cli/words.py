@@ -6,7 +6,7 @@ from pathlib import Path
 from keyfst.cli.common import print_lines
 from keyfst.decoder.dictionary import UserDictionary
 from keyfst.errors import InputError
-from keyfst.lm_build.word_lists import read_word_list
+from keyfst.lm_build.word_lists import read_word_list, word_list_line
 
 
 def existing(path: str) -> UserDictionary:
@@ -40,4 +40,6 @@ def import_list(options: Namespace) -> None:
 
 def export_list(options: Namespace) -> None:
     with existing(options.dictionary) as dictionary:
-        print_lines((f"{word}\t{count}" for word, count, _ in dictionary.words()), options.output)
+        print_lines(
+            (word_list_line(word, count) for word, count, _ in dictionary.words()), options.output
+        )

@@ -32,8 +32,8 @@ MAX_PANELS, COLUMNS = 24, 4
 def save(figure: Figure, path: files.StrPath) -> None:
     if Path(path).suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError("name a .png, .svg or .pdf file", path)
-    with files.replacing(path) as temporary:
-        figure.savefig(temporary, dpi=110)
+    with files.replacing(path) as file:
+        figure.savefig(file, format=Path(path).suffix[1:].lower(), dpi=110)
 
 
 def utterance_figure(decoder: Decoder, utterance: Utterance, only_errors: bool = False) -> Figure:

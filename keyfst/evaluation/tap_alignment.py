@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from keyfst._native import TAP_LENGTH
 from keyfst.arrays import Array
 from keyfst.language import Language
 from keyfst.logs import Utterance
@@ -12,7 +13,6 @@ from keyfst.spatial.layout import BACKSPACE, Layout, key_for
 # Rough costs, so that the alignment does not depend on the parameters that are fitted from it.
 SLIP_COST = 5.5
 MAX_TAPS = 1000
-TAP_REACH = 0.45  # Key widths.
 EXTRA = -1
 
 
@@ -43,7 +43,7 @@ def align_taps(utterance: Utterance, layout: Layout, language: Language) -> TapA
         or "\b" in exact
         or any(letter in language.spellings and letter not in keys for letter in letters)
         or any(
-            len(s) > 1 and (np.ptp(np.array(s)[:, :2], axis=0) * scale).max() > TAP_REACH
+            len(s) > 1 and (np.ptp(np.array(s)[:, :2], axis=0) * scale).max() > TAP_LENGTH
             for s in strokes
         )
     ):

@@ -36,11 +36,10 @@ class Ranking:
             chosen = lists[start : start + BATCH]
             readings = ranges(first_reading[chosen], self.sizes[chosen])
             rows = ranges(first_letter[readings], self.letters[readings])
-            own = (
-                column[readings]
-                for column in (self.correct, self.language, self.coarse, self.letters)
+            own = self.correct[readings], self.language[readings], self.coarse[readings]
+            batches.append(
+                Ranking(self.sizes[chosen], *own, self.letters[readings], self.fine[rows])
             )
-            batches.append(Ranking(self.sizes[chosen], *own, self.fine[rows]))  # type: ignore[call-arg]
         return batches
 
     def loss(self, costs: Array) -> tuple[float, Array]:

@@ -7,7 +7,7 @@ Both follow from the language model alone, so a model imported from ARPA gets th
 
 import heapq
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 from keyfst.language import Compounding, Link
@@ -19,6 +19,8 @@ LENDERS = 80_000
 MIN_LETTERS = 3
 # Common words make more compounds, but far from in proportion.
 FREQUENCY_POWER = 0.6
+# The share of words that is expected to be a part as it is, or with one link, before any is seen.
+PLAIN_PRIOR, LINKED_PRIOR = 0.2, 0.04
 
 
 def borrowed_parts(
@@ -45,13 +47,14 @@ def borrowed_parts(
         if Unit(UNKNOWN_TEXT, left, right) not in known:
             continue
         taken = {unit.text for unit in units if (unit.left, unit.right) == (left, right)}
-        weights: Counter[str] = Counter()
+        weights: defaultdict[str, float] = defaultdict(float)
         for link in (Link(), *rules.links) if right else (None,):
-            _lend(words, taken, _former(link), 0.2 if link in (None, Link()) else 0.04, weights)
+            prior = PLAIN_PRIOR if link in (None, Link()) else LINKED_PRIOR
+            _lend(words, taken, _former(link), prior, weights)
         if left and right:  # What opens a compound can also stand within one.
             for unit, cost in zip(units, unigram_costs, strict=True):
                 if (unit.left, unit.right) == (0, 1) and not unit.is_placeholder:
-                    weights[unit.text] += math.exp(-FREQUENCY_POWER * cost)  # type: ignore[assignment]
+                    weights[unit.text] += math.exp(-FREQUENCY_POWER * cost)
         ranked = sorted((-w, text) for text, w in weights.items() if text not in taken)[:quota]
         total = sum(weight for weight, _ in ranked)
         for weight, text in ranked:
@@ -69,7 +72,7 @@ def _lend(
     taken: set[str],
     form_of: Callable[[str], str | None],
     prior: float,
-    weights: Counter[str],
+    weights: defaultdict[str, float],
 ) -> None:
     """Weigh each word's form by how often words with its case and ending are known in that form."""
     forms = [
@@ -81,4 +84,4 @@ def _lend(
     found = Counter(kind for form, kind, _ in forms if form in taken)
     overall = (found.total() + 10 * prior) / (tried.total() + 10)
     for form, kind, weight in forms:
-        weights[form] += weight * (found[kind] + 5 * overall) / (tried[kind] + 5)  # type: ignore[assignment]
+        weights[form] += weight * (found[kind] + 5 * overall) / (tried[kind] + 5)

@@ -31,7 +31,8 @@ class LexiconTree:
     ) -> "LexiconTree":
         """A tree made without OpenFst, from each spelling's left class, symbols, unit and cost."""
         states: list[list[int]] = []
-        exits, previous = [], ()
+        exits = []
+        previous: tuple[int, ...] = ()
         for left, symbols, unit, cost in sorted(
             [*((c, (), -1, 0.0) for c in range(class_count)), *entries]
         ):
@@ -41,7 +42,7 @@ class LexiconTree:
             if symbols:
                 states[-1][2] += 1
                 exits.append((unit, cost))
-            previous = path  # type: ignore[assignment]
+            previous = path
         depths, labels, exit_counts = np.array(states, np.int32).T
         units, costs = np.array(exits).reshape(-1, 2).T
         return cls(depths, labels, exit_counts, units.astype(np.int32), costs)

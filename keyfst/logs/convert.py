@@ -29,9 +29,17 @@ def convert_logs(
     conversion: Conversion,
 ) -> None:
     """Write a touch log, and beside it each layout that came with the data."""
-    write_log(files.progress(read_foreign(source, paths, conversion), "utterances"), output)
+
+    def utterances() -> Iterator[Utterance]:
+        yield from files.progress(read_foreign(source, paths, conversion), "utterances")
+        _write_layouts(conversion, Path(output or "").parent)  # A clash must leave no log either.
+
+    write_log(utterances(), output)
+
+
+def _write_layouts(conversion: Conversion, folder: Path) -> None:
     for name, layout in conversion.layouts.items():
-        path = Path(output or "").parent / f"{name}.json"
+        path = folder / f"{name}.json"
         text = msgspec.json.format(msgspec.json.encode(layout)).decode() + "\n"
         if path.exists() and files.read_text(path) != text:
             raise InputError("another layout is already there; move it, and convert again", path)

@@ -10,6 +10,7 @@ from keyfst.logs.jsonl import Utterance
 from keyfst.logs.studies import scaled
 from keyfst.logs.tables import Row, Table
 from keyfst.strokes import Points, rounded_point
+from keyfst.text import is_total
 
 FIELDS = ("x", "y", "t", "stroke", "event", "id", "user", "text", "width", "height")
 FINGER_DOWN = ("down", "start", "began")
@@ -32,6 +33,9 @@ def read_events(path: files.StrPath, conversion: Conversion) -> Iterator[Utteran
     key = ("", "", "")
     for row in table:
         name, user, text, stroke, event = map(str.strip, labels(row.cells))
+        if is_total(name) and not (user or text or stroke or event):
+            conversion.dropped["a row of totals"] += 1
+            continue
         if name or text:  # Spreadsheets often give these only on an utterance's first row.
             key = name, user or key[1], "" if name else text
         if key not in utterances:

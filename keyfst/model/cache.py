@@ -39,11 +39,7 @@ def prepared_bytes(model: Path) -> memoryview:
         with suppress(OSError, InputError, ValueError):
             entry.parent.mkdir(0o700, parents=True, exist_ok=True)
             _evict(entry.parent)
-            with (
-                files.replacing(entry) as temporary,
-                temporary.open("rb+") as file,
-                opened(model) as stored,
-            ):
+            with files.replacing(entry) as file, opened(model) as stored:
                 prepare(stored, file)
             return _map(entry)
     memory = io.BytesIO()

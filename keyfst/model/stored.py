@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 import msgspec
 import numpy as np
@@ -165,12 +166,13 @@ class StoredModel(msgspec.Struct):
     def decompounder(self) -> Decompounder:
         return Decompounder(*(table.unpack() for table in self.parts))
 
-    def save(self, path: files.StrPath) -> None:
+    def write(self, file: IO[bytes]) -> None:
         body = msgspec.msgpack.encode(self)
-        with files.replacing(path) as temporary:
-            temporary.write_bytes(
-                HEADER.pack(MAGIC, FORMAT_VERSION, xxhash.xxh3_128_digest(body)) + body
-            )
+        file.write(HEADER.pack(MAGIC, FORMAT_VERSION, xxhash.xxh3_128_digest(body)) + body)
+
+    def save(self, path: files.StrPath) -> None:
+        with files.replacing(path) as file:
+            self.write(file)
 
 
 @contextmanager

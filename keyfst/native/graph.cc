@@ -37,7 +37,7 @@ SymbolCosts::SymbolCosts(View<float> costs) : above_least(costs.begin(), costs.e
 }
 
 uint32_t search_graph(Search& search, const Vocabulary& vocabulary, LmState history,
-                      View<Edge> edges, uint32_t length) {
+                      View<Edge> edges, uint32_t length, const std::function<void()>& pause) {
     const Model& model = vocabulary.model();
     uint32_t reached = 0;
     for (const Edge& edge : edges) {
@@ -53,6 +53,7 @@ uint32_t search_graph(Search& search, const Vocabulary& vocabulary, LmState hist
     const std::vector<float> detours = detour_costs(edges, length);
     Search::Node node = search.start(history, vocabulary);
     for (const Edge* edge = edges.begin(); node < length; node = search.close()) {
+        pause();
         const float width =
             std::fmax(beam.width - detours[node + 1], std::min(beam.width, kNarrowestBeam));
         search.set_beam({width, beam.max_tokens, beam.max_junctions});

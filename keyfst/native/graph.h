@@ -1,6 +1,8 @@
 // The search, run over an input graph that was built elsewhere, as pinyin's syllables are.
 #pragma once
 
+#include <functional>
+
 #include "search.h"
 
 namespace keyfst {
@@ -20,8 +22,9 @@ struct Edge {
 };
 
 // Nodes are input positions, from 0 to `length`. Edges run forwards and are sorted by `to`.
-// Returns the lattice's last junction.
-uint32_t search_graph(Search& search, const Vocabulary& vocabulary, LmState history,
-                      View<Edge> edges, uint32_t length);
+// Returns the lattice's last junction. `pause` is called before each node, and may throw.
+uint32_t search_graph(
+    Search& search, const Vocabulary& vocabulary, LmState history, View<Edge> edges,
+    uint32_t length, const std::function<void()>& pause = [] {});
 
 }  // namespace keyfst

@@ -6,15 +6,15 @@
 namespace keyfst {
 namespace {
 
-// A stroke of up to kTapLength key widths is a tap; beyond kSwipeLength it is a swipe. In between
-// both readings compete, and the tap pays for each key width that the finger slid.
-constexpr float kTapLength = 0.45f, kSwipeLength = 1.3f, kSlideCost = 8;
+// Where a tap and a swipe compete, the tap pays this for each key width that the finger slid.
+constexpr float kSlideCost = 8;
 // A key just above the space bar stands for it this much less often than a space is left out.
 constexpr float kLetterForSpaceCost = 1.5f;
 // A word that costs more than this is searched again with the wide beam, unless it is too long.
 constexpr float kHardWord = 14;
 constexpr float kWorthWidening = 1;  // a beam that is less than this wider finds little more
 constexpr uint32_t kLongestWord = 64;
+constexpr float kBeamPerCare = 1.3f;  // detours get less than the whole beam
 constexpr float kCompletionBeam = 25;
 
 }  // namespace
@@ -86,7 +86,7 @@ void Typing::enter(const Character& character) {
 void Typing::use_cursors_beam() {
     const float extra = care();
     Beam beam = cursors_.back().wide || extra > 0 ? options_.wide : options_.narrow;
-    beam.width += 1.3f * extra;
+    beam.width += kBeamPerCare * extra;
     search_.set_beam(beam);
 }
 

@@ -14,6 +14,10 @@
 
 namespace keyfst {
 
+// A stroke of up to kTapLength key widths is a tap, and beyond kSwipeLength a swipe. In between
+// both readings compete.
+constexpr float kTapLength = 0.45f, kSwipeLength = 1.3f;
+
 struct Options {
     Beam narrow, wide;  // for easy words, and for hard ones
     float swipe_beam = 0;

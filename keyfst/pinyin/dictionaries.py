@@ -6,11 +6,13 @@ from collections import defaultdict
 
 from keyfst import files
 from keyfst.errors import InputError
+from keyfst.logs.tables import MAX_TITLE_ROWS
 
 Reading = tuple[str, ...]
 _ENTRY = re.compile(
-    r"(\S+)\s+([a-zü]+(?:[' ][a-zü]+)*)(?:\s+(-?[\d.]+(?:e-?\d+)?)(%?))?\s*", re.IGNORECASE
+    r"(\S+)\s+([a-zü]+(?:[' ][a-zü]+)*)(?:\s+(-?[\d.]+(?:e[-+]?\d+)?)(%?))?\s*", re.IGNORECASE
 )
+_AS_SPACES = str.maketrans('";,\xa0', "    ")  # As a spreadsheet may have saved it.
 _CURE = "write `word pin'yin log10-weight` (libime), or `word<TAB>pin yin<TAB>weight` (Rime)"
 
 
@@ -19,10 +21,12 @@ def read_dictionary(path: files.StrPath) -> dict[str, dict[Reading, float]]:
     words: defaultdict[str, dict[Reading, float]] = defaultdict(dict)
     in_header = False
     for number, line in files.read_lines(path):
-        line = line.strip()
+        line = line.translate(_AS_SPACES).strip()
         if line in ("---", "..."):  # Rime's YAML header.
             in_header = line == "---"
         elif line and not in_header and not line.startswith("#"):
+            if not words and number <= MAX_TITLE_ROWS and line.isascii():
+                continue
             entry = _ENTRY.fullmatch(line)
             try:
                 weight = float(entry[3] or 0) if entry else math.nan

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 
 from keyfst.errors import needs_extra
+from keyfst.pinyin.dictionaries import Reading
 from keyfst.pinyin.rules import is_han, rules
 
 with needs_extra("build"), warnings.catch_warnings():
@@ -14,7 +15,6 @@ with needs_extra("build"), warnings.catch_warnings():
     import jieba
     from pypinyin import Style, lazy_pinyin, pinyin
 
-Reading = tuple[str, ...]
 # A character alone takes a lesser reading far less often than it does within words.
 LESSER_READING_SHARE, DICTIONARY_READING = 0.05, 1e-4
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from keyfst.errors import InputError
 from keyfst.logs import Stroke, Utterance
 from keyfst.pinyin.context import token_of
 from keyfst.pinyin.converter import Converter
-from keyfst.pinyin.graph import LAST_RESORT_COST, MAX_CHARACTERS, Graph
+from keyfst.pinyin.graph import LAST_RESORT_COST, MAX_CHARACTERS, Graph, fold
 from keyfst.pinyin.rules import rules
 from keyfst.pinyin.spelling import LONGEST, TYPO_COST
 from keyfst.spatial.layout import BACKSPACE, SPACE
@@ -23,7 +24,23 @@ from keyfst.spatial.layout import BACKSPACE, SPACE
 ALPHABET = "abcdefghijklmnopqrstuvwxyz" + SPACE
 # Noise alone can make any tap look like an initial, so abbreviations are dearer than when typed.
 EXTRA_INITIAL_COST = 3.0
-HOPELESS = 20.0
+STRAY_COST = 3.0  # What an extra tap pays for its position.
+HOPELESS = 20.0  # A run of taps that costs this much for every syllable gets no edge.
+
+
+class _Spellings(NamedTuple):
+    """The spellings of one length, sorted by syllable."""
+
+    letters: Array  # A row for each place in the spelling.
+    costs: Array
+    starts: Array  # Of each syllable's spellings.
+    syllables: Array
+
+
+class _Press(NamedTuple):
+    text: str
+    costs: list[float]  # For each of ALPHABET.
+    tapped: bool  # As opposed to entered exactly.
 
 
 class TapDecoder(Decoder):
@@ -43,8 +60,7 @@ class TapDecoder(Decoder):
         raise InputError("for pinyin, use the stream and the lattice of keyfst.pinyin.Converter")
 
     @cached_property
-    def _spellings(self) -> list[tuple[Array, Array, Array, Array]]:
-        """For each length: spellings, their costs, where each syllable's start, and which it is."""
+    def _spellings(self) -> list[_Spellings]:
         spellings, taps = self.converter.spellings, self.parameters.taps
         slip = taps.scale * taps.omitted.cost - TYPO_COST
         tables = (
@@ -63,14 +79,8 @@ class TapDecoder(Decoder):
             )
             columns = np.array(rows).reshape(-1, length + 2)
             starts = run_starts(columns[:, 0])
-            by_length.append(
-                (
-                    columns[:, 2:].T.astype(int),
-                    columns[:, 1].astype(np.float32),
-                    starts,
-                    columns[starts, 0].astype(int),
-                )
-            )
+            letters, costs = columns[:, 2:].T.astype(int), columns[:, 1].astype(np.float32)
+            by_length.append(_Spellings(letters, costs, starts, columns[starts, 0].astype(int)))
         return by_length
 
     def _candidates(
@@ -81,30 +91,30 @@ class TapDecoder(Decoder):
         nbest: int,
         literal_only: bool = False,
     ) -> list[Candidate]:
-        typed, costs, is_tap = _evidence(keyboard, strokes)
-        graph = Graph(copies=[rules().punctuation.get(text, text).strip() for text in typed])
-        spans = [
-            self._span_costs(costs, length) for length in range(1, min(LONGEST, len(typed)) + 1)
-        ]
-        taps = self.parameters.taps
-        for end, text in enumerate(typed, 1):
-            for length, (columns, promising) in reversed(list(enumerate(spans[:end], 1))):
-                if promising[end - length]:
-                    graph.edges.append(
-                        (end - length, end, 0, _native.SymbolCosts(columns[end - length]), NONE)
-                    )
-            skipping = min(
-                float(costs[end - 1, -1]),
-                taps.scale * taps.extra.cost + 3 if is_tap[end - 1] else np.inf,
-            )
-            graph.edges.append((end - 1, end, skipping, None, NONE))
-            copying = (
-                (LAST_RESORT_COST, UNKNOWN)
-                if text in ALPHABET + "'"
-                else (0, token_of(self.model, graph.copies[end - 1] or text))
-            )
-            graph.edges.append((end - 1, end, copying[0], None, copying[1]))
+        graph = self._graph(_presses(keyboard, strokes))
         return self.converter.convert_graph(graph, context, nbest).candidates
+
+    def _graph(self, presses: list[_Press]) -> Graph:
+        graph = Graph(copies=[rules().punctuation.get(p.text, p.text).strip() for p in presses])
+        costs = np.array([press.costs for press in presses], np.float32)
+        lengths = range(min(LONGEST, len(presses)), 0, -1)
+        spans = {length: self._span_costs(costs, length) for length in lengths}
+        taps = self.parameters.taps
+        extra_tap = taps.scale * taps.extra.cost + STRAY_COST
+        for at, press in enumerate(presses):
+            end = at + 1
+            for length, (columns, promising) in spans.items():
+                if (start := end - length) >= 0 and promising[start]:
+                    graph.edges.append((start, end, 0, _native.SymbolCosts(columns[start]), NONE))
+            as_separator = press.costs[-1]
+            skipping = min(as_separator, extra_tap) if press.tapped else as_separator
+            graph.edges.append((at, end, skipping, None, NONE))
+            if press.text in ALPHABET + "'":
+                graph.edges.append((at, end, LAST_RESORT_COST, None, UNKNOWN))
+            else:
+                token = token_of(self.model, graph.copies[at] or press.text)
+                graph.edges.append((at, end, 0, None, token))
+        return graph
 
     def _span_costs(self, costs: Array, length: int) -> tuple[Array, list[bool]]:
         """For each run of this many strokes: each syllable's cost, and whether any is likely."""
@@ -117,28 +127,28 @@ class TapDecoder(Decoder):
         return columns, (columns.min(axis=1) < HOPELESS).tolist()
 
 
-def _evidence(keyboard: Keyboard, strokes: Sequence[Stroke]) -> tuple[list[str], Array, list[bool]]:
-    """For each stroke: what it types, its cost for each of ALPHABET, and whether it was tapped."""
+def _presses(keyboard: Keyboard, strokes: Sequence[Stroke]) -> list[_Press]:
+    """What is left of the strokes after their backspaces."""
     _native.check_strokes(strokes)
     keys, labels = keyboard.layout.key_numbers(), [key.label for key in keyboard.layout.keys]
     columns = [keys.get(letter, -1) for letter in ALPHABET]
-    presses: list[tuple[str, list[float], bool]] = []
+    presses: list[_Press] = []
     for stroke in strokes:
         if isinstance(stroke, str):
-            exact = [(c, c.lower().replace("'", SPACE).replace("ü", "v")) for c in stroke]
-            found = [
-                (c, [0 if letter == key else np.inf for letter in ALPHABET], False)
-                for c, key in exact
-            ]
+            found = list(map(_exact_press, stroke))
         else:
             costs = [*keyboard.native.key_costs(*stroke[0][:2]), np.inf]
-            found = [(labels[costs.index(0)], [costs[column] for column in columns], True)]
+            found = [_Press(labels[costs.index(0)], [costs[column] for column in columns], True)]
         for press in found:
-            if press[0] in ("\b", BACKSPACE):
+            if press.text in ("\b", BACKSPACE):
                 del presses[-1:]
-            elif len(press[0]) == 1:
+            elif len(press.text) == 1:
                 presses.append(press)
         if len(presses) > MAX_CHARACTERS:
             raise InputError(f"the utterance has over {MAX_CHARACTERS:,} taps; split it")
-    table = np.array([press[1] for press in presses], np.float32).reshape(-1, len(ALPHABET))
-    return [press[0] for press in presses], table, [press[2] for press in presses]
+    return presses
+
+
+def _exact_press(character: str) -> _Press:
+    key = fold(character).replace("'", SPACE)
+    return _Press(character, [0 if letter == key else np.inf for letter in ALPHABET], False)

@@ -11,6 +11,7 @@ import msgspec
 from keyfst import files
 from keyfst.errors import InputError
 from keyfst.language import Language
+from keyfst.text import composed
 
 Centre = Annotated[float, msgspec.Meta(ge=-1, le=2)]
 Size = Annotated[float, msgspec.Meta(ge=0.001, le=2)]
@@ -42,7 +43,7 @@ class Layout(msgspec.Struct, frozen=True, dict=True):
         path = files.find(name, "layouts", ".json")
         cure = 'a layout is {"keys": [{"label", "x", "y", "w", "h"}, ...]}, in units of 0..1'
         layout = files.read_json(path, cls, cure)
-        keys = [msgspec.structs.replace(key, label=_label(key.label)) for key in layout.keys]
+        keys = [msgspec.structs.replace(key, label=key_label(key.label)) for key in layout.keys]
         return cls(tuple(keys), layout.name or path.stem, layout.aspect)
 
     @classmethod
@@ -55,7 +56,7 @@ class Layout(msgspec.Struct, frozen=True, dict=True):
         sizes = (width, height) * 2
         keys = (
             Key(
-                _label(label),
+                key_label(label),
                 *(round(value / size, 5) for value, size in zip(box, sizes, strict=True)),
             )
             for label, box in boxes.items()
@@ -71,8 +72,8 @@ class Layout(msgspec.Struct, frozen=True, dict=True):
         return {key.label: number for number, key in enumerate(self.keys)}
 
 
-def _label(label: str) -> str:
-    lower = unicodedata.normalize("NFC", label.lower())
+def key_label(label: str) -> str:
+    lower = composed(label.lower())
     return SPACE if lower == "space" else lower
 
 

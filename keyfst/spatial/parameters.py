@@ -10,6 +10,7 @@ import msgspec
 
 from keyfst import _native, files
 from keyfst.errors import InputError
+from keyfst.spatial.layout import key_label
 
 Number = Annotated[float, msgspec.Meta(ge=-1e4, le=1e4)]
 Positive = Annotated[float, msgspec.Meta(ge=1e-4, le=1e4)]
@@ -57,6 +58,12 @@ class Taps(msgspec.Struct, forbid_unknown_fields=True):
     extra: Slip
     swapped: Slip
     keys: dict[str, dict[str, Scatter]] = {}  # By layout and label.
+
+    def __post_init__(self) -> None:
+        self.keys = {
+            layout: {key_label(label): scatter for label, scatter in own.items()}
+            for layout, own in self.keys.items()
+        }
 
     def scatter(self, layout: str, label: str, width: float) -> Scatter:
         if own := self.keys.get(layout, {}).get(label):

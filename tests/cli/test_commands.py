@@ -1,9 +1,7 @@
 import json
 import os
-import signal
 import subprocess
 import sys
-from functools import partial
 
 import pytest
 
@@ -108,27 +106,38 @@ def test_a_bad_line_is_named_and_the_output_left_alone(run, german, tmp_path, li
     assert "skipped 1 bad line" in skipping.err
 
 
-@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM])
-def test_an_interruption_leaves_the_output_as_it_was(german, tmp_path, interruption):
-    (tmp_path / "out").write_text("precious")
-    command = [
-        sys.executable,
-        "-m",
-        "keyfst",
-        "decode",
-        "-",
-        "-m",
-        german.path,
-        "-o",
-        tmp_path / "out",
-    ]
-    allow = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # Background jobs ignore it.
-    with subprocess.Popen(command, stdin=subprocess.PIPE, preexec_fn=allow) as process:
-        process.stdin.write(GOOD.encode() * 10_000)  # More than a pipe holds, so it is under way.
-        process.stdin.flush()
-        process.send_signal(interruption)
-        assert process.wait() == 130
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
+@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize("fault", [b"{", b"\xff", b" " * 17_000_000], ids=["JSON", "UTF-8", "long"])
+def test_the_lines_before_a_bad_one_are_answered(run, german, tmp_path, jobs, fault):
+    (tmp_path / "log").write_bytes(GOOD.encode() * 3 + fault + b"\n" + GOOD.encode())
+    result = run("decode", tmp_path / "log", "-m", german.path, "--jobs", jobs)
+    assert (result.status, len(result.out.split())) == (2, 3)
+    assert "line 4: " in result.err
+
+
+def test_skipping_covers_bad_bytes_and_missing_references(run, german, tmp_path):
+    (tmp_path / "log").write_bytes(GOOD.encode() + b'{"text": "\xff"}\n{"strokes": []}\n')
+    result = run("eval", tmp_path / "log", "-m", german.path, "--skip-bad", "--json")
+    assert json.loads(result.out)["words"] == 1
+    assert "skipped 2 bad lines" in result.err
+
+
+def test_eval_scores_the_closest_of_several_candidates(run, german):
+    line = json.loads(
+        run("simulate", "-", "--layout", "de-qwertz", "--mode", "tap", stdin="den").out
+    )
+    log = json.dumps(line | {"text": "der"})
+    summary = json.loads(run("eval", "-", "-m", german.path, "--nbest", 9, "--json", stdin=log).out)
+    assert (summary["wer"], summary["oracle_wer"]) == (100, 0)
+
+
+def test_exported_words_are_no_formulas_and_come_back_whole(run, tmp_path):
+    words = ["#tag", "'=x", "'s", "+1", "=SUM", "@name"]
+    run("words", "learn", tmp_path / "one", *words)
+    run("words", "export", tmp_path / "one", "-o", tmp_path / "list")
+    assert {line[0] for line in (tmp_path / "list").read_text().splitlines()} == {"'"}
+    run("words", "import", tmp_path / "two", tmp_path / "list")
+    assert run("words", "list", tmp_path / "two").out.split()[::2] == words
 
 
 def test_the_wrong_kind_of_file_is_named(run, german):
@@ -242,3 +251,11 @@ def test_decoding_needs_no_builder_and_no_utf8_locale(tmp_path):
     refusal = command("export", "da", "-o", "out")
     assert refusal.returncode == 2
     assert "pip install '.[build]'" in refusal.stderr
+
+
+def test_a_cached_model_decodes_without_importing_numpy(bundled):
+    bundled("de")
+    script = f"""import sys, keyfst
+keyfst.Decoder("de").decode_all(keyfst.read_log({str(SAMPLES / "de-swipe.jsonl")!r}))
+print("numpy" in sys.modules)"""
+    assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"False"

@@ -190,6 +190,35 @@ def test_the_rejoining_heuristic(candidates, german, expected):
     assert added is None or added.spatial == len(candidates) - 1.5
 
 
+def test_decode_all_gives_what_single_calls_give(bundled):
+    decoder, samples = bundled("de"), files.DATA / "samples"
+    utterances = [
+        u for mode in ("tap", "swipe") for u in keyfst.read_log(samples / f"de-{mode}.jsonl")
+    ]
+    utterances[1:1] = [
+        keyfst.Utterance(strokes=[]),
+        keyfst.Utterance(strokes=["MP3 und x\b"], context="Wir", layout="qwerty"),
+    ]
+    assert decoder.decode_all(utterances) == list(decoder.decode_batch(utterances))
+
+
+def test_a_decomposed_context_counts_as_composed(bundled):
+    composed, decomposed = (bundled("de").correct("dank", f"Sch{o}nen") for o in ("ö", "o\u0308"))
+    assert composed == decomposed
+
+
+@pytest.mark.parametrize("length", [5, 32, 33, 100])
+def test_a_literal_costs_its_whole_spelling_whenever_it_is_asked_for(bundled, length):
+    word = ("qxzjv" * 20)[:length]
+    stream = bundled("en").stream()
+    for letter in word:
+        stream.type(letter)
+        stream.candidates()
+    shorter, whole = (bundled("en").decode([text]).candidates[0] for text in (word[:-1], word))
+    assert stream.result().candidates[0] == whole
+    assert (whole.text.lower(), whole.cost > shorter.cost) == (word, True)
+
+
 def test_rejoining_mends_a_whole_word_model(build, german_text):
     model = build(german_text, subwords=False)
     for rejoin, expected in (

@@ -32,6 +32,8 @@ def test_a_sentences_first_word_gets_its_usual_case(tmp_path):
         "\ufeffword;count\r\nKa\u0308se;5\r\n\r\nBrot;2\r\n",
         'My list\nword,count\n"Käse",5\nBrot,2',
         "Käse 3\nBrot 2\nKäse 2",
+        "Groceries\nWord\tCount\nKäse\t5\nBrot\t2\nTotal\t7",
+        "```\nKäse\t5\nBrot\t2\n```",
     ],
 )
 def test_word_lists_as_people_save_them(tmp_path, text):
@@ -46,6 +48,17 @@ def test_a_malformed_word_list_names_the_line(tmp_path, line):
     (tmp_path / "list").write_text(f"Käse\t5\n{line}\n", "utf-8")
     with pytest.raises(InputError, match=r"line 2.*a word on each line"):
         read_word_list(tmp_path / "list")
+
+
+def test_a_spoiled_first_count_is_no_heading(tmp_path):
+    (tmp_path / "list").write_text("Brot\tabout 12\nMilch\t3\n")
+    with pytest.raises(InputError, match="line 1"):
+        read_word_list(tmp_path / "list")
+
+
+def test_total_is_also_a_word(tmp_path):
+    (tmp_path / "list").write_text("the\t9\ntotal\t3\n")
+    assert read_word_list(tmp_path / "list") == {"the": 9, "total": 3}
 
 
 def test_a_lower_case_list_has_no_say_in_casing():

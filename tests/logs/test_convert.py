@@ -157,3 +157,11 @@ def test_bad_tables(convert, text, message):
     utterances, report = convert("csv", text)
     assert utterances is None
     assert message in report
+
+
+def test_a_row_of_totals_is_no_utterance(run):
+    result = run(
+        "convert", "-", "--from", "csv", stdin="id,x,y\nu,0.1,0.2\nu,0.3,0.2\nTotal,0.4,0.4\n"
+    )
+    assert len(result.out.splitlines()) == 1
+    assert "dropped 1 × a row of totals" in result.err

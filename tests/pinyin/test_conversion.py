@@ -225,3 +225,12 @@ def test_a_blocked_phrase_is_no_leading_candidate(converter):
 def test_a_tap_decoder_points_to_the_converters_stream(converter):
     with pytest.raises(keyfst.InputError, match="Converter"):
         TapDecoder(converter().model).stream()
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["银行\tyin hang\t10\n", 'My words\r\nword;pinyin;weight\r\n"银行";"Yin Hang";1.0E+01\r\n'],
+)
+def test_dictionaries_as_people_save_them(tmp_path, text):
+    (tmp_path / "words").write_text(text, "utf-8", newline="")
+    assert read_dictionary(tmp_path / "words") == {"银行": {("yin", "hang"): 1}}

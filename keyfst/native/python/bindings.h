@@ -8,6 +8,8 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <chrono>
+
 #include "../candidates.h"
 #include "../geometry.h"
 
@@ -18,6 +20,20 @@ using namespace nb::literals;
 
 template <typename T, typename... Shape>
 using Array = nb::ndarray<const T, nb::c_contig, nb::device::cpu, Shape...>;
+
+// Work that runs without the interpreter lock pauses when this is over, to heed Ctrl-C.
+class Slice {
+public:
+    bool is_over() const { return std::chrono::steady_clock::now() > end_; }
+
+private:
+    std::chrono::steady_clock::time_point end_ =
+        std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
+};
+
+inline void heed_signals() {
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
 
 // Copies records into a numpy array of `Scalar`, one row for each.
 template <typename Scalar, typename Record>

@@ -58,7 +58,14 @@ void bind_graph(nb::module_& module) {
                 }
                 const nb::gil_scoped_release released;
                 Search search(vocabulary.model(), beam);
-                const uint32_t end = search_graph(search, vocabulary, history, edges, length);
+                const auto pause = [slice = Slice()]() mutable {
+                    if (!slice.is_over()) return;
+                    const nb::gil_scoped_acquire acquired;
+                    heed_signals();
+                    slice = Slice();
+                };
+                const uint32_t end =
+                    search_graph(search, vocabulary, history, edges, length, pause);
                 new (self) SearchedGraph{std::move(search), end};
             },
             "vocabulary"_a, "beam"_a, "history"_a, "edges"_a, "length"_a, nb::keep_alive<1, 2>())

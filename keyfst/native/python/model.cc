@@ -9,6 +9,8 @@ void bind_model(nb::module_& module) {
     module.attr("UNITS_PER_LEXICON") = 1 << Lexicon::kIdBits;
     module.attr("UNKNOWN") = NgramModel::kUnknown;
     module.attr("NO_HISTORY") = NgramModel::kNoHistory;
+    module.attr("CAPITAL_END") = Model::kCapitalEnd;
+    module.attr("FIRST_LETTER") = Model::kFirstLetter;
     module.attr("SCRAMBLE") = NgramModel::kScramble;
 
     nb::class_<Model>(module, "Model")

@@ -6,7 +6,7 @@ namespace {
 constexpr size_t kMaxPoints = 20'000, kMaxStrokes = 100'000;
 // Real touches stray about one keyboard outside 0..1. Pixels and millimetres go much further.
 constexpr double kLeastCoordinate = -3, kGreatestCoordinate = 4;
-constexpr int kTapsPerSwipe = 64;  // in work
+constexpr size_t kEventsPerGlance = 8;  // at the clock
 
 [[noreturn]] void refuse(const char* message) {
     PyErr_SetString(nb::module_::import_("keyfst.errors").attr("InputError").ptr(), message);
@@ -91,14 +91,14 @@ size_t Strokes::append(nb::handle strokes, nb::handle spell) {
     return size();
 }
 
-size_t Strokes::feed(Typing& typing, size_t next, size_t last, int& budget) const {
-    for (; next < last && budget > 0; ++next) {
+size_t Strokes::feed(Typing& typing, size_t next, size_t last, const Slice& slice) const {
+    while (next < last) {
         const auto [first, touches] = events_[next];
         if (touches == 0)
             typing.enter(characters_[first]);
         else
             typing.touch({&touches_[first], touches});
-        budget -= touches > 1 ? kTapsPerSwipe : 1;
+        if (++next % kEventsPerGlance == 0 && slice.is_over()) break;
     }
     return next;
 }

@@ -15,14 +15,10 @@ public:
     // strings are skipped.
     size_t append(nb::handle strokes, nb::handle spell);
     size_t size() const { return events_.size(); }
-    // Feeds the events from `next` up to `last`, but stops once `budget` is spent, in time to
-    // notice Ctrl-C. Returns the next one.
-    size_t feed(Typing& typing, size_t next, size_t last, int& budget) const;
+    // Feeds the events from `next` up to `last`, or until the slice is over. Returns the next one.
+    size_t feed(Typing& typing, size_t next, size_t last, const Slice& slice) const;
     // Times may also be absent, or start from 0 in each stroke.
     void check_order() const;
-
-    // In taps: some tens of milliseconds' worth, and half a second of the worst noise.
-    static constexpr int kBudget = 16'384;
 
 private:
     // A range of `touches_` or, if that is empty, the character at `first`.

@@ -26,25 +26,22 @@ struct SharedTyping {
     std::mutex mutex;
 };
 
-// Calls `work(budget)` without the interpreter lock until it returns true, and heeds Ctrl-C
-// between.
+// Calls `work(slice)` without the interpreter lock until it returns true.
 template <typename Work>
 void in_slices(Work work) {
-    const auto slice = [&] {
+    const auto is_done = [&] {
         const nb::gil_scoped_release released;
-        int budget = Strokes::kBudget;
-        return work(budget);
+        return work(Slice());
     };
-    while (!slice())
-        if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    while (!is_done()) heed_signals();
 }
 
 void feed(SharedTyping& self, nb::handle strokes, nb::callable spell) {
     Strokes input;
     const size_t last = input.append(strokes, spell);
     size_t next = 0;
-    in_slices([&](int& budget) {
-        next = self.with([&](Typing& typing) { return input.feed(typing, next, last, budget); });
+    in_slices([&](const Slice& slice) {
+        next = self.with([&](Typing& typing) { return input.feed(typing, next, last, slice); });
         return next == last;
     });
 }
@@ -71,12 +68,12 @@ nb::list best_paths(nb::iterable utterances, const Vocabulary& vocabulary) {
             jobs[at].shared.restart(0, vocabulary);
     std::vector<Candidate> found;
     size_t next = 0;
-    in_slices([&](int& budget) {
-        while (found.size() < jobs.size() && budget > 0) {
+    in_slices([&](const Slice& slice) {
+        while (found.size() < jobs.size() && !slice.is_over()) {
             const Job& job = jobs[found.size()];
             job.shared.with([&](Typing& typing) {
                 if (next == job.first) typing.restart(job.history, vocabulary);
-                next = input.feed(typing, next, job.last, budget);
+                next = input.feed(typing, next, job.last, slice);
                 if (next == job.last)
                     found.push_back(std::move(typing.candidates(1, 0, true).at(0)));
             });
@@ -119,6 +116,7 @@ nb::list describe_swipe(const Model& model, const Keyboard& keyboard, nb::handle
 }  // namespace
 
 void bind_typing(nb::module_& module) {
+    module.attr("TAP_LENGTH") = kTapLength;
     module.def(
         "check_strokes",
         [](nb::handle strokes) {

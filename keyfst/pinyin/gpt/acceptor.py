@@ -43,11 +43,9 @@ class Acceptor:
         characters = np.frombuffer("".join(texts).encode("utf-32-le"), "<i4")
         order = np.argsort(source, kind="stable")
         first_arc = offsets(np.bincount(source, minlength=junctions + len(target)))
-        columns = (
-            column[order]
-            for column in (target, characters, cost, np.repeat(ahead[kept], sizes), origin)
-        )
-        return cls(first_arc, *columns, end=lattice.end)  # type: ignore[misc, arg-type]
+        ahead = np.repeat(ahead[kept], sizes)
+        columns = target[order], characters[order], cost[order], ahead[order], origin[order]
+        return cls(first_arc, *columns, end=lattice.end)
 
     @classmethod
     def of_choices(cls, choices: Sequence[str]) -> "Acceptor":

@@ -58,8 +58,8 @@ class Checkpoint:
                     scale.ravel(),
                 )
         described = msgspec.json.encode((self.config, self.vocabulary.tokens)).decode()
-        with files.replacing(path) as temporary:
-            temporary.write_bytes(safetensors.numpy.save(weights, {"keyfst": described}))
+        with files.replacing(path) as file:
+            file.write(safetensors.numpy.save(weights, {"keyfst": described}))
 
 
 def load_checkpoint(name: files.StrPath) -> Checkpoint:

@@ -138,8 +138,8 @@ def train(
                 "optimiser": optimiser.state_dict(),
                 "losses": losses,
             }
-            with files.replacing(folder / STATE) as temporary:
-                torch.save(state, temporary)
+            with files.replacing(folder / STATE) as file:
+                torch.save(state, file)
 
     with TemporaryDirectory(dir=folder) as scratch:
         model.save(Path(scratch))

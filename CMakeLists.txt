@@ -9,9 +9,9 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
-# The inner loops call small functions across files.
+# The inner loops call small functions across files. Clang cannot link target_clones so.
 include(CheckIPOSupported)
-if(KEYFST_PYTHON AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+if(KEYFST_PYTHON AND CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
   check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
 endif()
 
@@ -22,8 +22,10 @@ target_compile_features(keyfst_search PUBLIC cxx_std_17)
 target_include_directories(keyfst_search PUBLIC keyfst)
 set_target_properties(keyfst_search PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 if(NOT MSVC)
-  # Without fused multiply-adds, every instruction set rounds alike.
+  # Without fused multiply-adds, every instruction set rounds alike. `&` between
+  # conditions is meant: it saves a branch.
   target_compile_options(keyfst_search PUBLIC -ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra
+                         $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-bitwise-instead-of-logical>
                          $<$<BOOL:${KEYFST_STRICT}>:-Werror>)
 endif()
 

@@ -33,12 +33,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-    except (InputError, MissingExtraError, OSError) as error:
-        say(f"error: {error}")
+    except (InputError, MissingExtraError, OSError, MemoryError) as error:
+        say(f"error: {_explained(error)}")
         return 2
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory; lower --beam, --nbest or the limits, or split the input"
+    if isinstance(error, OSError) and error.strerror:
+        place, cure = (f"{error.filename}: ", "; check the path") if error.filename else ("", "")
+        return f"{place}{error.strerror}{cure}"
+    return str(error)
 
 
 def say(message: str) -> None:

@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     from keyfst.decoder.stream import Stream
 
 DEFAULT_BEAM = 12.0
+WIDEST_BEAM = 40.0  # A wider one would find nothing more, and could fill any memory.
 EASY, HARD = 0.68, 1.1  # A tapped word's first beam, and its second if it proves hard.
+TOKENS, JUNCTIONS, SWIPE_READINGS = 200, 16, 48  # What is kept at the default beam.
 MAX_CANDIDATES = 1000
 
 
@@ -34,19 +36,19 @@ def search_options(beam: float, literal_only: bool = False) -> _native.Options:
     """Every limit of the search follows from the one beam."""
 
     def limit(at_default: int, width: float) -> int:
-        return max(1, int(min(at_default * (min(width, 1e6) / DEFAULT_BEAM) ** 2, _native.NONE)))
+        return max(1, int(at_default * (width / DEFAULT_BEAM) ** 2))
 
     narrow, wide = (
-        _native.Beam(width, limit(200, width), limit(16, width))
+        _native.Beam(width, limit(TOKENS, width), limit(JUNCTIONS, width))
         for width in (EASY * beam, HARD * beam)
     )
-    return _native.Options(narrow, wide, beam, limit(48, beam), literal_only)
+    return _native.Options(narrow, wide, beam, limit(SWIPE_READINGS, beam), literal_only)
 
 
 def check_beam(beam: float) -> float:
     if not beam > 0:
         raise InputError("the beam must be above 0 nats; try 12")
-    return beam
+    return min(beam, WIDEST_BEAM)
 
 
 def check_nbest(nbest: int) -> int:
@@ -88,18 +90,19 @@ class Decoder:
         rejoin: bool = False,
     ) -> None:
         self.model = Model.of(model)
-        if self.model.language.spaced != self.spaced:
-            cure = "use keyfst.pinyin.TapDecoder for pinyin models, and keyfst.Decoder for others"
-            raise InputError(f"the wrong kind of model; {cure}", self.model.path)
+        other = None if second is None else Model.of(second)
+        for given in filter(None, (self.model, other)):
+            if given.language.spaced != self.spaced:
+                cure = "pinyin models go with keyfst.pinyin.TapDecoder, and others with Decoder"
+                raise InputError(f"the wrong kind of model; {cure}", given.path)
         self.beam = check_beam(beam)
         self.parameters = Parameters.load(spatial)
-        self._options = search_options(beam), search_options(beam, literal_only=True)
+        self._options = search_options(self.beam), search_options(self.beam, literal_only=True)
         self._rejoin = rejoin
         self._layout_is_fixed = layout is not None
         self.keyboard = self._keyboard(Layout.load(layout or self.model.language.layout))
         self._named_keyboards: dict[tuple[str, files.StrPath | None], Keyboard] = {}
         self.writer = Writer(self.model.language)
-        other = None if second is None else Model.of(second)
         self.words = PersonalWords(self.model, dictionary, other)
         self._models = (self.model.name, *([other.name] if other else []))
         self._local = _PerThread()

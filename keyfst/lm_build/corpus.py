@@ -16,6 +16,10 @@ from keyfst.language import Language
 SENTENCE_END = "\n"
 BLOCK_CHARACTERS = 4_000_000
 
+_NOT_TEXT = {
+    re.compile(r'\[?\s*\{\s*"\w+"\s*:'): "this is JSON; give plain text, a sentence on each line",
+    re.compile(r"\\data\\$"): "this is a language model; use --arpa to import it",
+}
 ANNOTATED_UNITS = re.compile(r"\S+|\n")
 
 
@@ -38,7 +42,16 @@ def read_blocks(paths: Iterable[files.StrPath]) -> Iterator[str]:
     for path in paths:
         numbered = files.progress(files.read_lines(path), "lines")
         for lines in files.chunked(numbered, BLOCK_CHARACTERS, files.line_size):
+            _check_kind(lines, path)
             yield "".join(f"{line}\n" for _, line in lines)
+
+
+def _check_kind(lines: list[tuple[int, str]], path: files.StrPath) -> None:
+    """Any file has words, so the wrong one would quietly make a model."""
+    number, first = next(((n, line.strip()) for n, line in lines if line.strip()), (0, ""))
+    for opening, problem in _NOT_TEXT.items():
+        if number <= 3 and opening.match(first):
+            raise InputError(problem, path, number)
 
 
 def index_words(blocks: Iterable[list[str]]) -> Corpus:

@@ -33,7 +33,7 @@ BUNDLED_GPT = "zh-gpt"
 
 @lru_cache(64)
 def _limits(width: float, least_junctions: int) -> _native.Beam:
-    widening = (min(width, 1e3) / DEFAULT_BEAM) ** 2
+    widening = (width / DEFAULT_BEAM) ** 2
     junctions = max(int(JUNCTIONS * widening), least_junctions)
     return _native.Beam(width, 1 + int(TOKENS * widening), junctions)
 

@@ -122,13 +122,12 @@ def test_skipping_covers_bad_bytes_and_missing_references(run, german, tmp_path)
     assert "skipped 2 bad lines" in result.err
 
 
-def test_eval_scores_the_closest_of_several_candidates(run, german):
-    line = json.loads(
-        run("simulate", "-", "--layout", "de-qwertz", "--mode", "tap", stdin="den").out
+def test_eval_scores_the_closest_of_several_candidates(run, bundled):
+    log = json.dumps(
+        {"strokes": bundled("en").keyboard.strokes("see thw dog"), "text": "see thw dog"}
     )
-    log = json.dumps(line | {"text": "der"})
-    summary = json.loads(run("eval", "-", "-m", german.path, "--nbest", 9, "--json", stdin=log).out)
-    assert (summary["wer"], summary["oracle_wer"]) == (100, 0)
+    summary = json.loads(run("eval", "-", "-m", "en", "--nbest", 2, "--json", stdin=log).out)
+    assert (summary["wer"], summary["oracle_wer"]) == (33.333, 0)
 
 
 def test_exported_words_are_no_formulas_and_come_back_whole(run, tmp_path):
@@ -142,6 +141,11 @@ def test_exported_words_are_no_formulas_and_come_back_whole(run, tmp_path):
 
 def test_the_wrong_kind_of_file_is_named(run, german):
     assert "not UTF-8" in run("decode", german.path, "-m", german.path).err
+    log, out = SAMPLES / "en-tap.jsonl", german.path.with_name("unwritten")
+    assert "line 1: this is JSON" in run("build", log, "--lang", "en", "-o", out).err
+    assert "use --arpa" in run("build", "-", "--lang", "en", "-o", out, stdin="\n\\data\\\n").err
+    assert f"{log}: File exists; " in run("export", german.path, "-o", log).err
+    assert "wrong kind of model" in run("correct", "a", "-m", "en", "--second", "zh").err
     assert "not a keyfst model" in run("info", SAMPLES / "en.txt").err
     assert "bundled models (da, de, en, nl, zh)" in run("info", "klingon").err
     assert (

@@ -65,8 +65,8 @@ def test_a_closed_pipe_ends_quietly(german):
 @pytest.mark.parametrize(
     "search",
     [
-        "keyfst.Decoder('de', beam=60).correct('qxzjv' * 19_000)",
-        "keyfst.pinyin.Converter(gpt='none', beam=200).convert('sz' * 1000)",
+        "keyfst.Decoder('de', beam=40).correct('qxzjv' * 19_000)",
+        "keyfst.pinyin.Converter(gpt='none', beam=40).convert('sz' * 1000)",
     ],
 )
 def test_ctrl_c_stops_a_search_that_would_take_minutes(search):

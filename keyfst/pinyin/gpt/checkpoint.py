@@ -83,18 +83,21 @@ def load_checkpoint(name: files.StrPath) -> Checkpoint:
 def locate(name: files.StrPath) -> Path:
     if Path(name).is_dir():
         return Path(name)
+    read_description(_download(name, "*.json", "vocab.txt"))  # Before the far larger weights.
+    folder = _download(name, "*.safetensors")
+    return (
+        folder if (folder / "model.safetensors").exists() else _download(name, "pytorch_model.bin")
+    )
+
+
+def _download(name: files.StrPath, *patterns: str) -> Path:
     with needs_extra("gpt"):
         from huggingface_hub import snapshot_download
     try:
-        folder = Path(
-            snapshot_download(str(name), allow_patterns=["*.json", "vocab.txt", "*.safetensors"])
-        )
-        if not (folder / "model.safetensors").exists():
-            folder = Path(snapshot_download(str(name), allow_patterns=["pytorch_model.bin"]))
+        return Path(snapshot_download(str(name), allow_patterns=list(patterns)))
     except Exception as error:  # The hub's errors share no narrower base.
         problem = f"neither a folder nor a model that can be downloaded ({type(error).__name__})"
         raise InputError(f"{problem}; {_CURE}", name) from error
-    return folder
 
 
 def read_description(folder: Path) -> tuple[Config, Vocabulary]:

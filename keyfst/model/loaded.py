@@ -87,9 +87,9 @@ class Model:
         for at in range(self._buckets[bucket], self._buckets[bucket + 1]):
             number = self._by_bucket[at]
             if self._texts[starts[number] : starts[number + 1]].tobytes() == wanted:
-                token, *binding = UNIT.unpack_from(self._units, UNIT.size * number)
-                if binding == [left, right]:
-                    return token
+                fields = UNIT.unpack_from(self._units, UNIT.size * number)
+                if fields[1:] == (left, right):
+                    return fields[0]
         return None
 
     @cached_property

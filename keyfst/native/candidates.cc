@@ -5,7 +5,9 @@ namespace keyfst {
 std::vector<Candidate> best_candidates(const Lattice& lattice, uint32_t end, size_t limit,
                                        uint32_t since, const Vocabulary& vocabulary) {
     std::vector<Candidate> candidates;
-    for (const Lattice::Path& path : lattice.best_paths(end, limit, since, vocabulary)) {
+    const std::vector<Lattice::Path> paths = lattice.best_paths(end, limit, since, vocabulary);
+    candidates.reserve(paths.size());
+    for (const Lattice::Path& path : paths) {
         Candidate& candidate = candidates.emplace_back();
         candidate.pieces.reserve(path.size());
         candidate.language = lattice.junctions[lattice.arcs[path[0]].from].cost;

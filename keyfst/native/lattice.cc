@@ -72,7 +72,9 @@ std::vector<Lattice::Path> Lattice::best_paths(uint32_t end, size_t limit, uint3
     };
     std::vector<Suffix> suffixes{{kNone, kNone, 1}};
     suffixes.reserve(256);
-    std::priority_queue<Offer> offers;
+    std::vector<Offer> room;
+    room.reserve(256);
+    std::priority_queue<Offer> offers({}, std::move(room));
     const auto offer_arcs_into = [&](uint32_t junction, float excess) {
         for (uint32_t id = junctions[junction].last_arc; id != kNone; id = arcs[id].previous_arc) {
             const float through =

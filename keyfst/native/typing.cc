@@ -14,7 +14,7 @@ constexpr float kLetterForSpaceCost = 1.5f;
 constexpr float kHardWord = 14;
 constexpr float kWorthWidening = 1;  // a beam that is less than this wider finds little more
 constexpr uint32_t kLongestWord = 64;
-constexpr float kBeamPerCare = 1.3f;  // detours get less than the whole beam
+constexpr float kBeamPerCare = 1.8f;  // more than 1, since a corrected word is rarer too
 constexpr float kCompletionBeam = 25;
 
 }  // namespace
@@ -85,7 +85,7 @@ void Typing::enter(const Character& character) {
 // A careful typist's slips cost more, and must still fit within the beam.
 void Typing::use_cursors_beam() {
     const float extra = care();
-    Beam beam = cursors_.back().wide || extra > 0 ? options_.wide : options_.narrow;
+    Beam beam = cursors_.back().wide ? options_.wide : options_.narrow;
     beam.width += kBeamPerCare * extra;
     search_.set_beam(beam);
 }

@@ -44,6 +44,7 @@ void Walk::start(LmState history) {
     prefix_index_.clear();
     cutoffs_.assign(stops + 1, limits_.bound);
     if (waiting_.size() < stops) waiting_.resize(stops);
+    for (size_t stop = 0; stop < stops; ++stop) waiting_[stop].clear();
     if (stops == 0) return;
 
     float best = kImpossible;
@@ -71,7 +72,6 @@ void Walk::serve(uint32_t stop) {
             end_units(id);
         }
     }
-    waiting_[stop].clear();
 }
 
 // Moves the best of the waiting tokens to `tokens_`, the very best first.

@@ -38,7 +38,7 @@ def history(model: Model, context: str) -> int:
             if token := model.token(rest[-size:]):
                 break
         else:
-            latin = _LATIN_OR_NUMBER.search(rest)
+            latin = None if han else _LATIN_OR_NUMBER.search(rest)
             size = len(latin[0]) if latin else 1
             token = token_of(model, rest[-size:])
         tokens.insert(0, token)

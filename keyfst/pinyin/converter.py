@@ -13,7 +13,7 @@ from keyfst.errors import InputError
 from keyfst.model import Model
 from keyfst.pinyin.cases import Case
 from keyfst.pinyin.context import history
-from keyfst.pinyin.graph import LAST_RESORT_COST, Graph, fold, syllable_graph, typed_graph
+from keyfst.pinyin.graph import Graph, fold, syllable_graph, typed_graph
 from keyfst.pinyin.phrases import PersonalPhrases
 from keyfst.pinyin.spelling import Spellings
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 DEFAULT_BEAM, DEFAULT_CANDIDATES = 8.5, 10
 # Added to the beam: for typed input, with its slips; for the GPT, by whether it is abbreviated.
 TYPED_BEAM, RESCORED_BEAM = 2.5, (3.5, 1.5)
-RETRY_BEAM = 8.0  # Added for a second search, if the first had to pass good pinyin through.
+RETRY_BEAM = 5.0  # Added for a second search, if the first found no reading.
 # What a node keeps at the default beam; the GPT needs more histories to choose from.
 TOKENS, JUNCTIONS, RESCORED_JUNCTIONS = 150, 8, 36
 LEADING_SYLLABLES = 4
@@ -198,19 +198,17 @@ class Converter:
             width += TYPED_BEAM
         least_junctions = max(nbest, RESCORED_JUNCTIONS if rescored else 0)
         vocabulary, state = self.words.vocabulary(), history(self.model, context)
-        for extra in (0, RETRY_BEAM):
-            beam = _limits(width + extra, least_junctions)
-            searched = _native.SearchedGraph(
-                vocabulary, beam, state, graph.edges, len(graph.copies)
-            )
-            # The start of a long word may prune every rival, and then not be what was typed.
-            if searched.dearest_copy < LAST_RESORT_COST:
-                break
-        return searched
+        beam, length = _limits(width, least_junctions), len(graph.copies)
+        searched = _native.SearchedGraph(vocabulary, beam, state, graph.edges, length)
+        if searched.has_path:
+            return searched
+        # The start of a long word may prune every rival, and then not be what was typed.
+        beam = _limits(width + RETRY_BEAM, least_junctions)
+        return _native.SearchedGraph(vocabulary, beam, state, graph.with_last_resorts(), length)
 
     def _first_pass(self, graph: Graph, context: str, nbest: int) -> list[Candidate]:
-        candidates = map(graph.candidate, self._search(graph, context, nbest).candidates(nbest))
         found: dict[str, Candidate] = {}
-        for candidate in candidates:
+        for path in self._search(graph, context, nbest).candidates(nbest):
+            candidate = graph.candidate(path)
             found.setdefault(candidate.text, candidate)
         return list(found.values())

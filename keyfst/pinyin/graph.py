@@ -34,6 +34,12 @@ class Graph:
     syllables: list[str] = field(default_factory=list)  # For each step, if each is one syllable.
     abbreviated: bool = False
 
+    def with_last_resorts(self) -> list[Edge]:
+        """The edges, and a dear way to pass each step through, so that there is always a path."""
+        steps = range(len(self.copies))
+        added: list[Edge] = [(at, at + 1, LAST_RESORT_COST, None, UNKNOWN) for at in steps]
+        return sorted(self.edges + added, key=lambda edge: edge[1])
+
     def candidate(self, path: Path) -> Candidate:
         pieces = path.pieces
         texts = [piece.text for piece in pieces]
@@ -63,19 +69,15 @@ def syllable_graph(text: str, spellings: Spellings, model: Model, abbreviate: bo
     tokens = _checked(text).split()
     folded = fold(" ".join(tokens)).split()
     abbreviate = abbreviate or (len(folded) > 1 and len("".join(folded)) == len(folded))
-    graph = Graph([], tokens, [], folded, abbreviate)
-    for at, letters in enumerate(folded):
-        column = (
-            spellings.first_letters.get(letters[0]) if abbreviate else spellings.column(letters)
-        )
-        if column is None:
-            graph.edges.append((at, at + 1, 0, None, token_of(model, tokens[at])))
-        else:
-            graph.edges += (
-                (at, at + 1, 0, column, NONE),
-                (at, at + 1, LAST_RESORT_COST, None, UNKNOWN),
-            )
-    return graph
+    if abbreviate:
+        columns = [spellings.first_letters.get(letters[0]) for letters in folded]
+    else:
+        columns = list(map(spellings.column, folded))
+    edges: list[Edge] = [
+        (at, at + 1, 0.0, column, NONE if column else token_of(model, tokens[at]))
+        for at, column in enumerate(columns)
+    ]
+    return Graph(edges, tokens, [], folded, abbreviate)
 
 
 def typed_graph(text: str, spellings: Spellings, model: Model) -> Graph:
@@ -106,5 +108,5 @@ def _add_letters(graph: Graph, letters: str, last: bool, spellings: Spellings) -
         for start in range(max(end - LONGEST, 0), end):
             if column := spellings.column(letters[start:end], unfinished, typos=True):
                 graph.edges.append((offset + start, offset + end, 0, column, NONE))
-        cost = LAST_RESORT_COST if letters[end - 1] in spellings.initials else STRAY_LETTER_COST
-        graph.edges.append((offset + end - 1, offset + end, cost, None, UNKNOWN))
+        if letters[end - 1] not in spellings.initials:
+            graph.edges.append((offset + end - 1, offset + end, STRAY_LETTER_COST, None, UNKNOWN))

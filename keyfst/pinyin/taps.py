@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from keyfst import _native
-from keyfst._native import NONE, UNKNOWN
+from keyfst._native import NONE
 from keyfst.arrays import Array, run_starts
 from keyfst.decoder import Candidate, Decoder, Result
 from keyfst.decoder.keyboard import Keyboard
@@ -15,7 +15,7 @@ from keyfst.errors import InputError
 from keyfst.logs import Stroke, Utterance
 from keyfst.pinyin.context import token_of
 from keyfst.pinyin.converter import Converter
-from keyfst.pinyin.graph import LAST_RESORT_COST, MAX_CHARACTERS, Graph, fold
+from keyfst.pinyin.graph import MAX_CHARACTERS, Graph, fold
 from keyfst.pinyin.rules import rules
 from keyfst.pinyin.spelling import LONGEST, TYPO_COST
 from keyfst.spatial.layout import BACKSPACE, SPACE
@@ -109,9 +109,7 @@ class TapDecoder(Decoder):
             as_separator = press.costs[-1]
             skipping = min(as_separator, extra_tap) if press.tapped else as_separator
             graph.edges.append((at, end, skipping, None, NONE))
-            if press.text in ALPHABET + "'":
-                graph.edges.append((at, end, LAST_RESORT_COST, None, UNKNOWN))
-            else:
+            if press.text not in ALPHABET + "'":
                 token = token_of(self.model, graph.copies[at] or press.text)
                 graph.edges.append((at, end, 0, None, token))
         return graph

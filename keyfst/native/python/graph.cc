@@ -14,17 +14,6 @@ struct SearchedGraph {
     uint32_t end;
 };
 
-// The cost of the dearest edge that the best path copies its input on.
-float dearest_copy(const SearchedGraph& searched) {
-    const Lattice& lattice = searched.search.lattice();
-    float dearest = 0;
-    for (const auto& path : lattice.best_paths(searched.end, 1, 0, searched.search.vocabulary()))
-        for (const uint32_t arc : path)
-            if (lattice.arcs[arc].kind == Kind::kVerbatim)
-                dearest = std::max(dearest, lattice.arcs[arc].spatial);
-    return dearest;
-}
-
 using EdgeTuple = std::tuple<uint32_t, uint32_t, float, const SymbolCosts*, uint32_t>;
 
 }  // namespace
@@ -52,6 +41,7 @@ void bind_graph(nb::module_& module) {
                nb::list edge_list, uint32_t length) {
                 const nb::tuple held(edge_list);
                 std::vector<Edge> edges;
+                edges.reserve(held.size());
                 for (const nb::handle item : held) {
                     const auto [from, to, cost, symbols, token] = nb::cast<EdgeTuple>(item);
                     edges.push_back({from, to, cost, symbols, token});
@@ -76,7 +66,10 @@ void bind_graph(nb::module_& module) {
                                                  self.search.vocabulary()));
             },
             "limit"_a)
-        .def_prop_ro("dearest_copy", &dearest_copy)
+        .def_prop_ro("has_path",
+                     [](const SearchedGraph& self) {
+                         return self.search.lattice().junctions[self.end].cost < kImpossible;
+                     })
         .def("lattice",
              [](const SearchedGraph& self) { return to_python(self.search.lattice(), self.end); });
 }

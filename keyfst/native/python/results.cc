@@ -35,9 +35,14 @@ nb::list to_python(const std::vector<Candidate>& candidates, bool rivals) {
     };
     nb::list paths;
     for (const Candidate& candidate : candidates) {
-        nb::list pieces;
-        for (const Piece& piece : candidate.pieces)
-            pieces.append(rivals ? shared(piece) : piece_object(piece));
+        const nb::object pieces = nb::steal(PyList_New(candidate.pieces.size()));
+        if (!pieces.is_valid()) throw nb::python_error();
+        Py_ssize_t at = 0;
+        for (const Piece& piece : candidate.pieces) {
+            nb::object object =
+                rivals && candidates.size() > 1 ? shared(piece) : piece_object(piece);
+            PyList_SET_ITEM(pieces.ptr(), at++, object.release().ptr());
+        }
         paths.append(path_class(pieces, candidate.spatial, candidate.language));
     }
     return paths;

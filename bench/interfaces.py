@@ -19,18 +19,20 @@ def wall(*arguments, repeats=1, **options):
 
 def cores(places):
     rows = []
-    for name, model in (("de-tap.sim", "de"), ("hws-enron", "en")):
-        lines = files.read_text(plain_log(places, name)).splitlines()
-        log = places.write("long.jsonl", lines * 20)
+    for name, source, command in (
+        ("German taps", places.log("de-tap.sim"), "decode -m de"),
+        ("English swipes", places.log("hws-enron"), "decode -m en"),
+        ("pinyin, first pass", places.cases, "pinyin convert --gpt none --cases"),
+    ):
+        long = places.write("long.jsonl", files.read_text(source).splitlines() * 20)
         runs = [
-            [keyfst("decode", log, "-m", model, "--jobs", jobs) for jobs in (1, 2)]
-            for _ in range(3)
+            [keyfst(*command.split(), long, "--jobs", jobs) for jobs in (1, 2)] for _ in range(3)
         ]
         seconds = (spread([usage.wall for usage in usages]) for usages in zip(*runs, strict=True))
         ratio = spread([one.wall / two.wall for one, two in runs])
         rows.append((name, *seconds, ratio, " / ".join(f"{u.megabytes:.0f}" for u in runs[-1])))
-    headings = ("log", "one job, s", "two jobs, s", "speed-up", "MB")
-    show("The whole command on a log twenty times over", headings, rows)
+    headings = ("input", "one job, s", "two jobs, s", "speed-up", "MB")
+    show("The whole command on its input twenty times over", headings, rows)
 
 
 def commands(places):

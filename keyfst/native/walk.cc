@@ -158,10 +158,12 @@ void Walk::expand(uint32_t parent, uint32_t state, uint32_t prefix) {
     const float base = from.spatial + prefixes_[prefix].language;
     // The finger stays where it is for a doubled letter, and for one that it leaves out. The
     // first letter cannot be left out, and nor can two in a row.
-    const uint32_t key_here = parent == 0 ? kNone : graph_->visit(from.visit).key;
-    const VisitGraph::Prices here = graph_->prices(parent == 0 ? 0 : from.visit);
-    const Point miss_here = graph_->visit(parent == 0 ? 0 : from.visit).miss;
-    const float wobble = parent == 0 ? 0 : swipes_->weights[kWobble];
+    const bool first = parent == 0;
+    const uint32_t at_visit = first ? 0 : from.visit;
+    const Visit visit_here = graph_->visit(at_visit);
+    const VisitGraph::Prices here = graph_->prices(at_visit);
+    const uint32_t key_here = first ? kNone : visit_here.key;
+    const float wobble = first ? 0 : swipes_->weights[kWobble];
     const float doubled = swipes_->weights[kDoubled];
     const float left_out = from.left_out ? kImpossible : swipes_->weights[kLeftOut];
     const float room_here = cutoffs_[here.stop] - here.rest;
@@ -187,7 +189,7 @@ void Walk::expand(uint32_t parent, uint32_t state, uint32_t prefix) {
         moves.room = -kImpossible;  // Cutoffs have fallen since it was last worked out.
         for (uint32_t at = moves.first; at != kNone; at = moves_[at].next) {
             const Move& move = moves_[at];
-            const float cost = move.cost + wobble * coarse_wobble(miss_here, move.miss);
+            const float cost = move.cost + wobble * coarse_wobble(visit_here.miss, move.miss);
             if ((floor + cost + move.rest < cutoff(move.stop)) & (move.visit != from.visit))
                 go(move.visit, move.stop, cost, move.rest, false);
             moves.room = std::max(moves.room, cutoff(move.stop) - move.cost - move.rest);

@@ -63,6 +63,7 @@ nb::list best_paths(nb::iterable utterances, const Vocabulary& vocabulary) {
         jobs.push_back({typing, nb::cast<SharedTyping&>(typing), nb::cast<LmState>(fields[1]),
                         input.size(), input.append(fields[2], fields[3])});
     }
+    // Each search must own the vocabulary, which takes the lock.
     for (size_t at = 0; at < jobs.size(); ++at)
         if (at == 0 || !jobs[at].owner.is(jobs[at - 1].owner))
             jobs[at].shared.restart(0, vocabulary);
@@ -83,7 +84,7 @@ nb::list best_paths(nb::iterable utterances, const Vocabulary& vocabulary) {
     return to_python(found, /*rivals=*/false);
 }
 
-// For fitting: each reading's units, the keys and places that it visits, and its features.
+// For fitting: each reading's units and tokens, its costs, and its coarse and fine features.
 nb::list describe_swipe(const Model& model, const Keyboard& keyboard, nb::handle stroke,
                         LmState history, float beam, size_t limit) {
     keyboard.check(model);

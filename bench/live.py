@@ -1,6 +1,7 @@
 """The stream: how much it helps, and how quickly it answers."""
 
 import asyncio
+import ctypes
 import random
 import string
 import subprocess
@@ -77,13 +78,13 @@ def pinyin_percentiles(converter, cases):
 
 
 def resident_kilobytes():
+    ctypes.CDLL(None).malloc_trim(0)  # Else freed memory would hide what is taken next.
     return int(Path("/proc/self/statm").read_text().split()[1]) * 4
 
 
 def latency(places):
     taps, german = list(keyfst.read_log(places.log("de-tap.sim"))), keyfst.Decoder("de")
     swipes = list(keyfst.read_log(places.log("de-swipe.sim")))
-    # First, while there is no freed memory for the streams to reuse.
     before, streams = resident_kilobytes(), [german.stream() for _ in range(1000)]
     for stream, tapped, swiped in zip(streams, taps, swipes * 2, strict=False):
         for stroke in [*tapped.strokes, *swiped.strokes]:

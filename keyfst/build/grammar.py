@@ -58,8 +58,8 @@ def train_grammar(
         np.array(priors),
     )
     blocks = _token_blocks(corpus, analyses, index)
-    ngram_counts = counts.merge(mapper(partial(counts.count, order=ORDER), blocks))
-    estimated = estimate(ngram_counts, vocabulary, limits.renormalize)
+    counted = mapper(partial(counts.count, order=ORDER), blocks)
+    estimated = estimate(counts.merge(counted), vocabulary, limits.renormalize)
     if estimated.used_fallback:
         warnings.warn(
             "the corpus is too small to estimate discounts; using fixed ones", stacklevel=2

@@ -35,7 +35,8 @@ def estimate(counts: Counts, vocabulary: Vocabulary, renormalize: bool = True) -
     """Estimate an unpruned model."""
     size, bits = len(vocabulary.left_class), counts.bits
     last_token = (1 << bits) - 1
-    (tokens, adjusted), *higher = _adjusted_counts(counts)
+    levels = _adjusted_counts(counts)
+    tokens, adjusted = levels.pop()
 
     discounts, used_fallback = _discounts(adjusted)
     mass = vocabulary.prior_counts.astype(float)
@@ -50,37 +51,50 @@ def estimate(counts: Counts, vocabulary: Vocabulary, renormalize: bool = True) -
     all_tokens = [np.zeros(1, np.int32), np.arange(size, dtype=np.int32)]
     backoffs, suffixes = [np.ones(1)], [np.zeros(size + 1, np.int32)]
     shorter_keys, first_row = np.arange(size), 1
-    for order, (keys, adjusted) in enumerate(higher, 2):
+    for order in range(2, counts.order + 1):
+        keys, adjusted = levels.pop()
         discounts, fell_back = _discounts(adjusted)
         used_fallback |= fell_back
-        history = np.searchsorted(shorter_keys, keys >> bits)
-        suffix = np.searchsorted(shorter_keys, keys & ((1 << (order - 1) * bits) - 1))
+        history = np.searchsorted(shorter_keys, keys >> bits).astype(np.int32)
+        shorter = (1 << (order - 1) * bits) - 1
+        suffix = np.searchsorted(shorter_keys, keys & shorter).astype(np.int32)
         totals = np.bincount(history, adjusted, len(shorter_keys))
         freed = np.bincount(history, discounts, len(shorter_keys))
         backoff = np.divide(freed, totals, out=np.ones(len(totals)), where=totals > 0)
         own = (adjusted - discounts) / totals[history]
-        probabilities.append(own + backoff[history] * probabilities[-1][suffix])
+        del adjusted, discounts, totals, freed  # This is where a build's memory peaks.
+        own += backoff[history] * probabilities[-1][suffix]
+        probabilities.append(own)
         backoffs.append(backoff)
-        parents.append((history + first_row).astype(np.int32))
-        suffixes.append((suffix + first_row).astype(np.int32))
+        parents.append(history + np.int32(first_row))
+        suffixes.append(suffix + np.int32(first_row))
         all_tokens.append((keys & last_token).astype(np.int32))
         shorter_keys, first_row = keys, first_row + len(shorter_keys)
+        del keys, history, suffix, own
     backoffs.append(np.ones(len(shorter_keys)))
+    del shorter_keys
 
     unigrams[BEGIN] = np.exp(-NEVER)
-    ngrams = Ngrams(
-        np.concatenate(parents),
-        np.concatenate(all_tokens),
-        -np.log(np.concatenate(probabilities)),
-        -np.log(np.concatenate(backoffs)),
-    )
-    ngrams.suffix = np.concatenate(suffixes)
+    ngrams = Ngrams(_joined(parents), _joined(all_tokens), _costs(probabilities), _costs(backoffs))
+    ngrams.suffix = _joined(suffixes)
     corrections = -np.log(class_mass.clip(min=1e-30) / mass.sum())
     return Estimate(ngrams, corrections.tolist(), used_fallback)
 
 
+def _joined(parts: list[Array]) -> Array:
+    """Empties the list, so that its memory is free for the next."""
+    whole = np.concatenate(parts)
+    parts.clear()
+    return whole
+
+
+def _costs(probabilities: list[Array]) -> Array:
+    whole = _joined(probabilities)
+    return np.negative(np.log(whole, out=whole), out=whole)
+
+
 def _adjusted_counts(counts: Counts) -> list[tuple[Array, Array]]:
-    """Keys and counts for each order from 1. Below the top, a count is of distinct predecessors."""
+    """Keys and counts by falling order. Below the top, a count is of distinct predecessors."""
     levels = []
     keys, adjusted = counts.keys, counts.counts
     for order in range(counts.order, 1, -1):
@@ -89,7 +103,7 @@ def _adjusted_counts(counts: Counts) -> list[tuple[Array, Array]]:
         padded = suffixes >> ((order - 2) * counts.bits) == BEGIN
         levels.append((keys[~padded], adjusted[~padded]))
         keys, adjusted = add_up(suffixes, np.where(padded, adjusted, 1))
-    return [(keys, adjusted), *reversed(levels)]
+    return [*levels, (keys, adjusted)]
 
 
 def _discounts(counts: Array) -> tuple[Array, bool]:

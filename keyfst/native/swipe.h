@@ -1,5 +1,4 @@
-// Finds the words that a swipe may spell: a coarse walk proposes them, and a fine model prices
-// them.
+// The words that a swipe may spell: a coarse walk proposes them, and a fine model prices them.
 #pragma once
 
 #include "walk.h"

@@ -54,7 +54,10 @@ def decoder_options(parser: ArgumentParser) -> None:
 
 def output_options(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--nbest", type=int, metavar="N", help="candidates for each input, shown by --format jsonl"
+        "--nbest",
+        type=int,
+        metavar="N",
+        help="candidates for each input: --format jsonl shows them, and eval scores the closest",
     )
     parser.add_argument(
         "--format",

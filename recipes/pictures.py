@@ -51,11 +51,11 @@ def draw_curves(work: Path) -> None:
         for label, points in results["curves"].items():
             axes.plot(*zip(*points, strict=True), "o-", label=label)
         axes.set(title=results["title"], xlabel=results["x"], ylabel=results["y"], xscale="log")
-        axes.set_ylim(bottom=0)
+        axes.set_ylim(0, 1.4 * axes.get_ylim()[1])  # Room for the legend.
         axes.xaxis.set(
             major_locator=LogLocator(subs=(1, 2, 5)), major_formatter="{x:g}", minor_formatter=""
         )
-        axes.legend(frameon=False, fontsize=9)
+        axes.legend(frameon=False, fontsize=9, loc="upper center", ncols=2)
     figure.savefig(DOCS / "speed.png", dpi=100)
 
 

@@ -14,6 +14,7 @@ from keyfst.errors import InputError, needs_extra
 from keyfst.evaluation.diagnosis import DEPTH, true_candidate
 from keyfst.logs import Utterance
 from keyfst.spatial.layout import Layout
+from keyfst.text import composed
 
 with needs_extra("plot"):
     from matplotlib import colormaps
@@ -41,7 +42,9 @@ def utterance_figure(decoder: Decoder, utterance: Utterance, only_errors: bool =
     keyboard = decoder.keyboard_for(utterance)
     best, true = true_candidate(decoder, utterance)
     strokes = [
-        s for stroke in utterance.strokes for s in (stroke if isinstance(stroke, str) else [stroke])
+        s
+        for stroke in utterance.strokes
+        for s in (composed(stroke) if isinstance(stroke, str) else [stroke])
     ]
     words, wanted = (
         best.words,

@@ -9,6 +9,7 @@ from keyfst.arrays import Array
 from keyfst.language import Language
 from keyfst.logs import Utterance
 from keyfst.spatial.layout import BACKSPACE, Layout, key_for
+from keyfst.text import composed
 
 # Rough costs, so that the alignment does not depend on the parameters that are fitted from it.
 SLIP_COST = 5.5
@@ -35,7 +36,7 @@ class TapAlignment:
 def align_taps(utterance: Utterance, layout: Layout, language: Language) -> TapAlignment | None:
     """None unless the utterance is tapped throughout, and its reference says what was meant."""
     strokes = [stroke for stroke in utterance.strokes if not isinstance(stroke, str)]
-    exact = "".join(stroke for stroke in utterance.strokes if isinstance(stroke, str)).lower()
+    exact = "".join(composed(s) for s in utterance.strokes if isinstance(s, str)).lower()
     keys, scale = layout.key_numbers(), np.array(layout.to_key_widths)
     letters = [letter for letter in (utterance.text or "").lower() if letter not in exact]
     if (

@@ -19,6 +19,7 @@ from keyfst.pinyin.graph import MAX_CHARACTERS, Graph, fold
 from keyfst.pinyin.rules import rules
 from keyfst.pinyin.spelling import LONGEST, TYPO_COST
 from keyfst.spatial.layout import BACKSPACE, SPACE
+from keyfst.text import composed
 
 # The letters a to z, and then whatever ends a syllable.
 ALPHABET = "abcdefghijklmnopqrstuvwxyz" + SPACE
@@ -133,7 +134,7 @@ def _presses(keyboard: Keyboard, strokes: Sequence[Stroke]) -> list[_Press]:
     presses: list[_Press] = []
     for stroke in strokes:
         if isinstance(stroke, str):
-            found = list(map(_exact_press, stroke))
+            found = list(map(_exact_press, composed(stroke)))
         else:
             costs = [*keyboard.native.key_costs(*stroke[0][:2]), np.inf]
             found = [_Press(labels[costs.index(0)], [costs[column] for column in columns], True)]

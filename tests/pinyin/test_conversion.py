@@ -234,3 +234,8 @@ def test_a_tap_decoder_points_to_the_converters_stream(converter):
 def test_dictionaries_as_people_save_them(tmp_path, text):
     (tmp_path / "words").write_text(text, "utf-8", newline="")
     assert read_dictionary(tmp_path / "words") == {"银行": {("yin", "hang"): 1}}
+
+
+def test_exact_text_among_taps_may_be_decomposed(converter):
+    decoder = TapDecoder(converter().model)
+    assert [decoder.decode([typed]).text for typed in ("lüse", "lu\u0308se")] == ["绿色"] * 2

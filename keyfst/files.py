@@ -134,7 +134,7 @@ def replacing(path: StrPath) -> Iterator[IO[bytes]]:
             yield file
         os.fsync(descriptor)
         if not hidden.exists():
-            # Naming a folder's descriptor, which goes unused, makes this follow the link.
+            # Only with some `src_dir_fd`, unused as it is, does this follow the symbolic link.
             os.link(OWN_FILES / str(descriptor), hidden, src_dir_fd=descriptor)
         hidden.replace(target)
     except OSError as error:

@@ -27,7 +27,7 @@ def read_events(path: files.StrPath, conversion: Conversion) -> Iterator[Utteran
     labels = itemgetter(
         *(table.columns[column[field]] for field in ("id", "user", "text", "stroke", "event"))
     )
-    timed, sized = (table.columns[column[field]] >= 0 for field in ("t", "width"))
+    timed = table.columns[column["t"]] >= 0
     utterances: dict[tuple[str, str, str], Utterance] = {}
     open_strokes: dict[tuple[str, str, str], tuple[str, Points]] = {}
     key = ("", "", "")
@@ -52,7 +52,7 @@ def read_events(path: files.StrPath, conversion: Conversion) -> Iterator[Utteran
             open_strokes[key] = stroke, points
             utterances[key].strokes.append(points)
         time = row.number(column["t"]) if timed else 0
-        points.append(rounded_point(*_place(row, column, sized, conversion), time))
+        points.append(rounded_point(*_place(row, column, conversion), time))
         try:
             _native.check_strokes([points[-2:]])
         except InputError as error:
@@ -60,10 +60,8 @@ def read_events(path: files.StrPath, conversion: Conversion) -> Iterator[Utteran
     yield from utterances.values()
 
 
-def _place(
-    row: Row, column: dict[str, str], sized: bool, conversion: Conversion
-) -> tuple[float, float]:
-    if sized and not conversion.size and row.get(column["width"]):
+def _place(row: Row, column: dict[str, str], conversion: Conversion) -> tuple[float, float]:
+    if not conversion.size and row.get(column["width"]):
         return scaled(row, column["x"], column["width"]), scaled(row, column["y"], column["height"])
     width, height = conversion.size or (1, 1)
     return row.number(column["x"]) / width, row.number(column["y"]) / height

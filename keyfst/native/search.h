@@ -4,7 +4,7 @@
 //
 //     Node node = search.start(history, vocabulary);
 //     search.open(position);
-//     search.read(node, costs_by_symbol, 0);
+//     search.read(node, cost_of_symbol, 0);
 //     node = search.close();
 //     ...
 //     uint32_t end = search.finish(node);

@@ -16,7 +16,8 @@ if(KEYFST_PYTHON AND CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT CMAKE_BUILD_TYPE
 endif()
 
 # The search: a library with no Python in it.
-file(GLOB search_sources CONFIGURE_DEPENDS keyfst/native/*.cc)
+file(GLOB search_sources CONFIGURE_DEPENDS keyfst/native/*/*.cc)
+list(FILTER search_sources EXCLUDE REGEX "native/python/")
 add_library(keyfst_search STATIC ${search_sources})
 target_compile_features(keyfst_search PUBLIC cxx_std_17)
 target_include_directories(keyfst_search PUBLIC keyfst)

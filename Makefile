@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-NATIVE := $(wildcard keyfst/native/*.* keyfst/native/python/*.* examples/*.cc)
+NATIVE := $(wildcard keyfst/native/*.h keyfst/native/*/*.* examples/*.cc)
 SETUP := pyproject.toml setup.py CMakeLists.txt $(NATIVE)
 
 .PHONY: demo test lint format sanitize

@@ -10,7 +10,7 @@
 #include <iostream>
 #include <sstream>
 
-#include "native/typing.h"
+#include "native/typing/typing.h"
 
 using namespace keyfst;
 

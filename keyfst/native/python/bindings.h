@@ -10,8 +10,8 @@
 
 #include <chrono>
 
-#include "../candidates.h"
-#include "../geometry.h"
+#include "native/geometry.h"
+#include "native/search/candidates.h"
 
 namespace keyfst {
 

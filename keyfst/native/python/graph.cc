@@ -1,9 +1,9 @@
-#include "../graph.h"
+#include "native/search/graph.h"
 
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/tuple.h>
 
-#include "bindings.h"
+#include "native/python/bindings.h"
 
 namespace keyfst {
 namespace {

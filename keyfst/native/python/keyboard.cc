@@ -1,8 +1,8 @@
-#include "../keyboard.h"
+#include "native/typing/keyboard.h"
 
 #include <algorithm>
 
-#include "bindings.h"
+#include "native/python/bindings.h"
 
 namespace keyfst {
 namespace {

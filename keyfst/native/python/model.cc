@@ -1,6 +1,6 @@
-#include "../vocabulary.h"
+#include "native/model/vocabulary.h"
 
-#include "bindings.h"
+#include "native/python/bindings.h"
 
 namespace keyfst {
 

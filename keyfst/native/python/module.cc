@@ -1,4 +1,4 @@
-#include "bindings.h"
+#include "native/python/bindings.h"
 
 NB_MODULE(_native, module) {
     module.doc() = "The search's inner loops.";

@@ -1,5 +1,5 @@
 // The search's results, as Python objects.
-#include "bindings.h"
+#include "native/python/bindings.h"
 
 namespace keyfst {
 namespace {

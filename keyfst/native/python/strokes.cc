@@ -1,4 +1,4 @@
-#include "strokes.h"
+#include "native/python/strokes.h"
 
 namespace keyfst {
 namespace {

@@ -1,8 +1,8 @@
 // Strokes, checked and copied out of Python, so that the search can run without its lock.
 #pragma once
 
-#include "../typing.h"
-#include "bindings.h"
+#include "native/python/bindings.h"
+#include "native/typing/typing.h"
 
 namespace keyfst {
 

@@ -1,6 +1,6 @@
 #include <mutex>
 
-#include "strokes.h"
+#include "native/python/strokes.h"
 
 namespace keyfst {
 namespace {

@@ -1,0 +1,260 @@
+#include "native/search/search.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace keyfst {
+
+// A detour's readings have yet to pay for the input that follows, so its beam is narrower.
+constexpr float kRivalShare = 0.9f;
+constexpr ptrdiff_t kExitsAhead = 4;
+
+Search::Search(const Model& model, Beam beam) : model_(model), beam_(beam) {
+    // Enough for a short input, which would otherwise spend much of its time growing these.
+    tokens_.reserve(512);
+    fresh_.reserve(128);
+    lattice_.arcs.reserve(512);
+    lattice_.junctions.reserve(256);
+    members_.reserve(128);
+    arrivals_.reserve(64);
+}
+
+Search::Node Search::start(LmState history, const Vocabulary& vocabulary) {
+    require(&vocabulary.model() == &model_ && history < model_.language.state_count(),
+            "the vocabulary or the history belongs to another model");
+    vocabulary_ = &vocabulary;
+    nodes_.clear();
+    tokens_.clear();
+    origins_.clear();
+    members_.clear();
+    lattice_.junctions.clear();
+    lattice_.arcs.clear();
+    open(0);
+    arrivals_.push_back({0, lattice_.add_junction(history, 0)});
+    return close();
+}
+
+void Search::truncate(Node last) {
+    const Closed kept = nodes_[last];
+    nodes_.resize(last + 1);
+    tokens_.resize(kept.tokens);
+    origins_.resize(kept.origins);
+    members_.resize(kept.members);
+    lattice_.junctions.resize(kept.junctions);
+    lattice_.arcs.resize(kept.arcs);
+}
+
+void Search::open(uint32_t position) {
+    position_ = position;
+    cutoff_ = kImpossible;
+    fresh_.clear();
+    arrivals_.clear();
+    token_index_.clear();
+    junction_index_.clear();
+}
+
+bool Search::open_detour(uint32_t position, Node rival, Node from, float least_cost) {
+    const float cutoff = nodes_[rival].best + kRivalShare * beam_.width;
+    if (nodes_[from].best + least_cost >= cutoff) return false;
+    open(position);
+    cutoff_ = cutoff;
+    return true;
+}
+
+View<Search::Token> Search::tokens_at(Node node) const {
+    return View(tokens_).slice(node == 0 ? 0 : nodes_[node - 1].tokens, nodes_[node].tokens);
+}
+
+View<uint32_t> Search::members(uint32_t origin) const {
+    return View(members_).slice(origins_[origin].first, origins_[origin].last);
+}
+
+void Search::skip(Node from, float cost) {
+    for (const Token& token : tokens_at(from))
+        if (token.score + cost < cutoff_)
+            add_token({token.state, token.origin, token.spatial + cost, token.score + cost});
+}
+
+void Search::end_word(Node from, float cost, float idle_cost, Gap gap) {
+    for (const Token& token : tokens_at(from)) {
+        if (token.state != 0) {
+            if (token.score + cost < cutoff_) end_units(token, token.spatial + cost, true, gap);
+            continue;
+        }
+        const float spatial = token.spatial + idle_cost;
+        for (const uint32_t member : members(token.origin)) {
+            const Lattice::Junction junction = lattice_.junctions[member];
+            if (junction.cost + spatial >= cutoff_) break;
+            arrive({member, kNone, kNone, spatial, 0, Kind::kBlank, gap}, junction.state, 0);
+        }
+    }
+}
+
+void Search::end_units(const Token& token, float spatial, bool at_space, Gap gap) {
+    const Lexicon& lexicon = vocabulary_->of(token.state);
+    const View<Lexicon::Exit> exits = lexicon.exits(lexicon.state(token.state));
+    const float best_origin = origins_[token.origin].cost;
+    // Each lookup in G misses the cache, so those of the next few exits are started ahead.
+    const Lexicon::Exit* fetched = exits.begin();
+    for (const Lexicon::Exit& exit : exits) {
+        if (best_origin + spatial + exit.estimate >= cutoff_) break;
+        for (; fetched != exits.end() && fetched - &exit < kExitsAhead; ++fetched) {
+            if (lexicon.needs_space(*fetched) != at_space) continue;
+            for (const uint32_t member : members(token.origin)) {
+                const Lattice::Junction& junction = lattice_.junctions[member];
+                if (junction.cost + spatial + fetched->estimate >= cutoff_) break;
+                model_.language.prefetch(junction.state, fetched->token);
+            }
+        }
+        if (lexicon.needs_space(exit) != at_space || vocabulary_->is_blocked(lexicon.unit(exit)))
+            continue;
+        const float ahead = model_.lexicon.state(exit.right_class).lookahead;
+        for (const uint32_t member : members(token.origin)) {
+            const Lattice::Junction junction = lattice_.junctions[member];
+            if (junction.cost + spatial + exit.estimate >= cutoff_) break;
+            const NgramModel::Step step = model_.language.score(junction.state, exit.token);
+            const float language = exit.cost + step.cost;
+            if (junction.cost + spatial + language + ahead >= cutoff_) continue;
+            arrive({member, kNone, lexicon.unit(exit), spatial, language, Kind::kWord,
+                    exit.right_class == 0 ? gap : Gap::kSeam},
+                   step.next, exit.right_class);
+        }
+    }
+}
+
+NgramModel::Step Search::score(LmState state, uint32_t token) const {
+    const NgramModel& language = model_.language;
+    if (token == kTransparent) return {0, state};
+    if (token != kRestart) return language.score(state, token);
+    return {state == language.start() ? 0 : language.finish(state), language.start()};
+}
+
+void Search::write(Node from, View<Lexicon::Exit> units, float cost, Kind kind, Gap gap) {
+    const uint32_t origin = nodes_[from].word_origin;
+    if (origin == kNone || cost == kImpossible) return;
+    for (const uint32_t member : members(origin)) {
+        const bool prunable = !arrivals_.empty();
+        float total = lattice_.junctions[member].cost + cost;
+        if (prunable && total >= cutoff_) break;
+        LmState state = lattice_.junctions[member].state;
+        steps_.clear();
+        for (const Lexicon::Exit& unit : units) {
+            const NgramModel::Step step = score(state, unit.token);
+            steps_.push_back({step.cost + unit.cost, step.next});
+            total += steps_.back().cost;
+            state = step.next;
+        }
+        if (prunable && total >= cutoff_) continue;
+
+        Lattice::Arc arc{member, kNone, kNone, cost, 0, kind, gap};
+        for (size_t at = 0; at + 1 < units.size(); ++at) {
+            const uint32_t inner = lattice_.add_junction(steps_[at].next, position_);
+            lattice_.add_arc({arc.from, inner, units[at].unit, arc.spatial, steps_[at].cost, kind,
+                              units[at].right_class == 0 ? Gap::kNothing : Gap::kSeam});
+            arc.from = inner;
+            arc.spatial = 0;
+        }
+        arc.unit = units.back().unit;
+        arc.language = steps_.back().cost;
+        arrive(arc, state, 0);
+    }
+}
+
+float Search::room_to_write(Node from) const {
+    const uint32_t origin = nodes_[from].word_origin;
+    return origin == kNone || arrivals_.empty() ? kImpossible : cutoff_ - origins_[origin].cost;
+}
+
+void Search::arrive(Lattice::Arc arc, LmState state, uint32_t binding_class) {
+    uint32_t& junction = junction_index_[pack(binding_class, state)];
+    if (junction == kNone) {
+        junction = lattice_.add_junction(state, position_);
+        arrivals_.push_back({binding_class, junction});
+        model_.language.prefetch(state);
+    }
+    arc.to = junction;
+    lattice_.add_arc(arc);
+    const float ahead = model_.lexicon.state(binding_class).lookahead;
+    cutoff_ = std::min(cutoff_, lattice_.junctions[junction].cost + ahead + beam_.width);
+}
+
+// Groups the open node's junctions by binding class, and starts a token at each class's root.
+uint32_t Search::add_origins() {
+    const auto cost = [&](Arrival arrival) { return lattice_.junctions[arrival.junction].cost; };
+    std::sort(arrivals_.begin(), arrivals_.end(), [&](Arrival a, Arrival b) {
+        return std::tuple(a.binding_class, cost(a), a.junction) <
+               std::tuple(b.binding_class, cost(b), b.junction);
+    });
+    uint32_t word_origin = kNone;
+    for (auto arrival = arrivals_.begin(); arrival != arrivals_.end();) {
+        const uint32_t root = arrival->binding_class, first = count(members_);
+        const float best = cost(*arrival), ahead = model_.lexicon.state(root).lookahead;
+        for (; arrival != arrivals_.end() && arrival->binding_class == root; ++arrival) {
+            const uint32_t kept = count(members_) - first;
+            if (kept == 0 || (kept < beam_.max_junctions && cost(*arrival) + ahead < cutoff_))
+                members_.push_back(arrival->junction);
+        }
+        if (root == 0) word_origin = count(origins_);
+        for (const Lexicon& lexicon : vocabulary_->lexicons()) {
+            const uint32_t state = lexicon.root(root);
+            fresh_.push_back({state, count(origins_), 0, best + lexicon.state(state).lookahead});
+        }
+        origins_.push_back({first, count(members_), best});
+    }
+    return word_origin;
+}
+
+void Search::keep_best_tokens() {
+    const auto better = [](const Token& a, const Token& b) { return a.score < b.score; };
+    const size_t first = tokens_.size();
+    for (const Token& token : fresh_)
+        if (token.score <= cutoff_) tokens_.push_back(token);
+    if (tokens_.size() - first > beam_.max_tokens) {
+        const auto begin = tokens_.begin() + first;
+        std::nth_element(begin, begin + beam_.max_tokens, tokens_.end(), better);
+        tokens_.resize(first + beam_.max_tokens);
+    }
+    // With the best token first, the next node's cutoff is tight from the start.
+    if (const auto begin = tokens_.begin() + first; begin != tokens_.end())
+        std::iter_swap(begin, std::min_element(begin, tokens_.end(), better));
+}
+
+Search::Node Search::close() {
+    for (const Token& token : fresh_)
+        if (token.score < cutoff_ &&
+            Lexicon::has_spaceless_exit(vocabulary_->of(token.state).state(token.state)))
+            end_units(token, token.spatial, false, Gap::kNothing);
+    const uint32_t word_origin = arrivals_.empty() ? kNone : add_origins();
+    const size_t first = tokens_.size();
+    keep_best_tokens();
+    nodes_.push_back({count(tokens_), count(origins_), count(members_), count(lattice_.junctions),
+                      count(lattice_.arcs), word_origin,
+                      first < tokens_.size() ? tokens_[first].score : kImpossible});
+    return count(nodes_) - 1;
+}
+
+uint32_t Search::finish(Node last, bool ends_sentence) {
+    const uint32_t end = lattice_.add_junction(NgramModel::kNoHistory, position_);
+    if (const uint32_t origin = nodes_[last].word_origin; origin != kNone) {
+        for (const uint32_t member : members(origin)) {
+            const LmState state = lattice_.junctions[member].state;
+            const float cost = ends_sentence ? score(state, kRestart).cost : 0;
+            lattice_.add_arc({member, end, kNone, 0, cost, Kind::kBlank, Gap::kNothing});
+        }
+    }
+    return end;
+}
+
+LmState Search::best_history(Node node) const {
+    const uint32_t origin = nodes_[node].word_origin;
+    return origin == kNone ? NgramModel::kNoHistory : lattice_.junctions[members(origin)[0]].state;
+}
+
+uint32_t Search::best_symbol(Node node) const {
+    const View<Token> tokens = tokens_at(node);
+    if (tokens.empty()) return kNone;
+    const Lexicon& lexicon = vocabulary_->of(tokens[0].state);
+    return lexicon.is_root(tokens[0].state) ? kNone : lexicon.state(tokens[0].state).symbol;
+}
+
+}  // namespace keyfst

@@ -1,0 +1,154 @@
+// The beam search through input ∘ L_w ∘ G.
+//
+// The input is an acyclic graph of symbols, given one node at a time with the edges into it:
+//
+//     Node node = search.start(history, vocabulary);
+//     search.open(position);
+//     search.read(node, cost_of_symbol, 0);
+//     node = search.close();
+//     ...
+//     uint32_t end = search.finish(node);
+//
+// Nodes never change once closed, so taking input back is `truncate`. All readings that end a unit
+// at one node share a single walk through the lexicon, and meet G when the next unit ends.
+#pragma once
+
+#include <algorithm>
+
+#include "native/search/lattice.h"
+
+namespace keyfst {
+
+struct Beam {
+    float width = kImpossible;
+    uint32_t max_tokens = kNone;     // lexicon states kept at a node
+    uint32_t max_junctions = kNone;  // histories kept at a node, for each binding class
+};
+
+class Search {
+public:
+    using Node = uint32_t;
+    // In place of a language-model token: leave the history alone, or end the sentence.
+    static constexpr uint32_t kTransparent = kNone, kRestart = kNone - 1;
+
+    Search(const Model& model, Beam beam);
+
+    Beam beam() const { return beam_; }
+    void set_beam(Beam beam) { beam_ = beam; }
+    // The vocabulary must be of this search's model, and last until the next start.
+    Node start(LmState history, const Vocabulary& vocabulary);
+    void truncate(Node last);
+
+    // Begins a node.
+    void open(uint32_t position);
+    // Begins a node that has read as much input as `rival`, and is pruned against it; but only if
+    // an edge from `from` at `least_cost` could survive that.
+    bool open_detour(uint32_t position, Node rival, Node from, float least_cost);
+    // Whether an edge from `from` at this cost could survive in the open node.
+    bool affords(Node from, float cost) const { return nodes_[from].best + cost < cutoff_; }
+    // An edge for each symbol, at `cost + symbol_cost(symbol)`. Symbol costs are not negative.
+    template <typename SymbolCost>
+    void read(Node from, SymbolCost symbol_cost, float cost);
+    // An edge that reads no symbol.
+    void skip(Node from, float cost);
+    // An edge that ends the word in progress at `cost`; where none is, it costs `idle_cost`.
+    void end_word(Node from, float cost, float idle_cost, Gap gap);
+    // An edge that writes whole units, found by other means, after the words that end at `from`.
+    // Its best reading is never pruned, so there is always a path.
+    void write(Node from, View<Lexicon::Exit> units, float cost, Kind kind, Gap gap);
+    // What such an edge may cost, with its units, before it is pruned.
+    float room_to_write(Node from) const;
+    // Edges that finish the words in progress without further input, in their likeliest ways.
+    void complete_words(Node from);
+    Node close();
+
+    // Adds a final node after `last`, where words must have ended, and returns its junction.
+    uint32_t finish(Node last, bool ends_sentence);
+
+    const Vocabulary& vocabulary() const { return *vocabulary_; }
+    const Lattice& lattice() const { return lattice_; }
+    float best_score(Node node) const { return nodes_[node].best; }
+    // The history of the best reading that ends a word at `node`, if any does.
+    LmState best_history(Node node) const;
+    // The symbol that the best reading at `node` read last; kNone between words.
+    uint32_t best_symbol(Node node) const;
+
+private:
+    // A place in the lexicon, reached from every junction of one origin.
+    struct Token {
+        uint32_t state, origin;
+        float spatial;  // since the origin
+        float score;    // the origin's best cost + spatial + look-ahead
+    };
+    // The junctions of one node and binding class: a range of `members_`, cheapest first.
+    struct Origin {
+        uint32_t first, last;
+        float cost;
+    };
+    struct Closed {
+        uint32_t tokens, origins, members, junctions, arcs;  // sizes after this node
+        uint32_t word_origin;                                // of binding class 0, if any
+        float best;
+    };
+    struct Arrival {
+        uint32_t binding_class, junction;
+    };
+
+    View<Token> tokens_at(Node node) const;
+    View<uint32_t> members(uint32_t origin) const;
+    void add_token(Token token);
+    void end_units(const Token& token, float spatial, bool at_space, Gap gap);
+    void arrive(Lattice::Arc arc, LmState state, uint32_t binding_class);
+    NgramModel::Step score(LmState state, uint32_t token) const;
+    uint32_t add_origins();
+    void keep_best_tokens();
+
+    const Model& model_;
+    const Vocabulary* vocabulary_ = nullptr;
+    Beam beam_;
+    Lattice lattice_;
+    std::vector<Closed> nodes_;
+    std::vector<Token> tokens_;
+    std::vector<Origin> origins_;
+    std::vector<uint32_t> members_;
+
+    // The open node.
+    uint32_t position_ = 0;
+    float cutoff_ = kImpossible;
+    std::vector<Token> fresh_;
+    std::vector<Arrival> arrivals_;
+    IndexMap token_index_, junction_index_;
+    std::vector<NgramModel::Step> steps_;
+};
+
+inline void Search::add_token(Token token) {
+    uint32_t& index = token_index_[pack(token.origin, token.state)];
+    if (index == kNone) {
+        index = count(fresh_);
+        fresh_.push_back(token);
+    } else if (token.score < fresh_[index].score) {
+        fresh_[index] = token;
+    }
+    cutoff_ = std::min(cutoff_, token.score + beam_.width);
+}
+
+template <typename SymbolCost>
+void Search::read(Node from, SymbolCost symbol_cost, float cost) {
+    for (const Token& token : tokens_at(from)) {
+        if (token.score + cost >= cutoff_) continue;
+        const Lexicon& lexicon = vocabulary_->of(token.state);
+        const float spatial = token.spatial + cost;
+        const float base = origins_[token.origin].cost + spatial;
+        for (const Lexicon::State& child : lexicon.children(lexicon.state(token.state))) {
+            const float floor = base + child.lookahead;
+            if (floor >= cutoff_) break;
+            const float reading = symbol_cost(child.symbol);
+            if (floor + reading >= cutoff_) continue;
+            __builtin_prefetch(lexicon.children(child).begin());
+            __builtin_prefetch(lexicon.exits(child).begin());
+            add_token({lexicon.id(child), token.origin, spatial + reading, floor + reading});
+        }
+    }
+}
+
+}  // namespace keyfst

@@ -1,0 +1,64 @@
+// A swipe as a graph: the places at which each key may have been meant, and the moves between them.
+#pragma once
+
+#include "native/swipes/swipe_features.h"
+
+namespace keyfst {
+
+struct SwipeModel {
+    std::vector<Point> centres;           // by key, in key widths
+    std::vector<uint32_t> key_of_symbol;  // kNone for a symbol that cannot be swiped
+    std::vector<float> symbol_costs;      // for a letter that borrows another's key
+    CoarseVector weights{};
+    Rescorer rescorer;
+    float scale = 1;                 // of the final costs, against the language model's
+    float word_break = kImpossible;  // the price of a second word within the stroke
+};
+
+class VisitGraph {
+public:
+    // A site of the trace that has visits.
+    struct Stop {
+        uint32_t site, first_visit, last_visit;
+        uint32_t first_way = 0, last_way = 0;
+        float onward = kImpossible;  // the least `arrival + rest` of its visits
+    };
+    struct Prices {
+        uint32_t stop;
+        float arrival;
+        float start = 0, end = 0;  // of a word that starts here, or ends here
+        float rest = 0;  // the cheapest way from here to the trace's end, whatever it spells
+    };
+
+    // The trace and the model must last until the next call.
+    void build(const Trace& trace, const SwipeModel& swipes);
+
+    View<Stop> stops() const { return stops_; }
+    const Visit& visit(uint32_t id) const { return visits_[id]; }
+    const Prices& prices(uint32_t id) const { return prices_[id]; }
+    uint32_t size() const { return count(visits_); }
+    // The cost of the way from a stop to itself, and to each following one that is in reach.
+    View<float> ways(uint32_t stop) const {
+        return View(ways_).slice(stops_[stop].first_way, stops_[stop].last_way);
+    }
+
+private:
+    template <typename Features>
+    float weigh(Features features) const {
+        float cost = 0;
+        features([&](Coarse feature, float value) { cost += swipes_->weights[feature] * value; });
+        return cost;
+    }
+    void find_visits();
+    void price_rests();
+
+    const Trace* trace_ = nullptr;
+    const SwipeModel* swipes_ = nullptr;
+    std::vector<Stop> stops_;
+    std::vector<Visit> visits_;  // by stop
+    std::vector<Prices> prices_;
+    std::vector<float> ways_, distances_;
+    std::vector<uint8_t> meant_;
+};
+
+}  // namespace keyfst

@@ -12,7 +12,8 @@ from keyfst.lexicon.units import HYPHEN, NUMBER_TEXT
 from keyfst.logs import Stroke
 from keyfst.model import Model
 from keyfst.spatial.layout import BACKSPACE, SHIFT, SPACE, Layout, key_for
-from keyfst.spatial.parameters import COARSE_FEATURES, Parameters, Taps
+from keyfst.spatial.parameters import Parameters, Taps
+from keyfst.spatial.swipes import swipe_model
 from keyfst.text import composed, upper
 
 if TYPE_CHECKING:
@@ -44,29 +45,15 @@ class Keyboard:
         self._keys = layout.key_numbers()
         self._centres = {key.label: (key.x, key.y, 0.0) for key in layout.keys}
         self.character = lru_cache(1024)(self._character)
-        scale = layout.to_key_widths
-        symbol_keys = [key_for(symbol, self._keys, model.language) for symbol in model.info.symbols]
-        first, hidden, output = parameters.swipes.layers()
-        swipes = _native.SwipeModel(
-            [(key.x * scale[0], key.y * scale[1]) for key in layout.keys],
-            [NONE if key is None else key for key in symbol_keys],
-            [
-                0 if symbol in self._keys else parameters.words.borrowed_key
-                for symbol in model.info.symbols
-            ],
-            [parameters.swipes.weights[name] for name in COARSE_FEATURES],
-            first,
-            hidden,
-            output,
-            parameters.swipes.scale,
-            word_break,
+        self.swipes = swipe_model(
+            layout, model.info.symbols, model.language, parameters, word_break
         )
         self.native = _native.Keyboard(
             model.native,
-            scale,
+            layout.to_key_widths,
             [self.character(key.label) for key in layout.keys],
             tap_model(layout, parameters.taps),
-            swipes,
+            self.swipes,
             parameters.words.unknown_word,
             parameters.words.spelling_weight,
         )

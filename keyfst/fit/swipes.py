@@ -21,6 +21,7 @@ from keyfst.logs import Utterance
 from keyfst.model import Model
 from keyfst.spatial.layout import Layout
 from keyfst.spatial.parameters import COARSE_FEATURES, Parameters
+from keyfst.spatial.swipes import swipe_model
 from keyfst.strokes import Points
 
 log = logging.getLogger(__name__)
@@ -40,6 +41,10 @@ class SwipedWord:
     points: Points
     word: str
     state: int  # Of the language model, after the true words before it.
+
+    def touches(self) -> Array:
+        """The points, in key widths."""
+        return np.multiply(self.points, (*self.layout.to_key_widths, 1))
 
 
 def swiped_words(utterance: Utterance, keyboard: Keyboard) -> list[SwipedWord]:
@@ -105,12 +110,14 @@ def fit_swipes(words: Sequence[SwipedWord], parameters: Parameters) -> None:
 
 
 def _ranking(words: Sequence[SwipedWord], parameters: Parameters) -> Ranking:
-    keyboard = cache(lambda model, layout: Keyboard(model, layout, parameters).native)
+    bound = cache(
+        lambda model, layout: swipe_model(layout, model.info.symbols, model.language, parameters)
+    )
     coarse, fine, language, correct, sizes = [], [], [], [], []
     for word in files.progress(words, "swipes"):
         model = word.model
         readings = _native.describe_swipe(
-            model.native, keyboard(model, word.layout), word.points, word.state, BEAM, READINGS
+            model.native, bound(model, word.layout), word.touches(), word.state, BEAM, READINGS
         )
         right = [
             plain_words("".join(map(model.text, units))) == [word.word] for units, *_ in readings

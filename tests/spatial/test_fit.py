@@ -52,7 +52,7 @@ def test_the_trainer_sees_the_costs_that_the_search_computes(bundled):
     swipes = decoder.parameters.swipes
     word = swiped_words(simulated(decoder.parameters, "swipe", 1)[0], decoder.keyboard)[1]
     readings = keyfst._native.describe_swipe(
-        word.model.native, decoder.keyboard.native, word.points, word.state, 14, 20
+        word.model.native, decoder.keyboard.swipes, word.touches(), word.state, 14, 20
     )
     assert len(readings) > 3
     for *_, cost, coarse, rows in readings:

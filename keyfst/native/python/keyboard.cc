@@ -1,35 +1,9 @@
 #include "native/typing/keyboard.h"
 
-#include <algorithm>
-
 #include "native/python/bindings.h"
 
 namespace keyfst {
 namespace {
-
-std::vector<Point> points_of(const std::vector<std::pair<float, float>>& pairs) {
-    std::vector<Point> points;
-    for (const auto& [x, y] : pairs) points.push_back({x, y});
-    return points;
-}
-
-nb::ndarray<nb::numpy, float> minimum_jerk(const std::vector<std::pair<float, float>>& points,
-                                           const std::vector<float>& durations,
-                                           const std::vector<float>& times) {
-    require(points.size() >= 2 && durations.size() + 1 == points.size(),
-            "give two or more points, and one duration between each two");
-    for (const float duration : durations) require(duration > 0, "durations must be positive");
-    MinimumJerk trajectory;
-    trajectory.fit(points_of(points), durations);
-    std::vector<Point> path;
-    for (float time : times) {
-        size_t segment = 0;
-        while (segment + 1 < durations.size() && time > durations[segment])
-            time -= durations[segment++];
-        path.push_back(trajectory.at(segment, std::clamp(time / durations[segment], 0.f, 1.f)));
-    }
-    return to_numpy<float>(View(path));
-}
 
 void bind_taps(nb::module_& module) {
     nb::class_<Slip>(module, "Slip").def(nb::init<float, float>(), "cost"_a, "log_gap"_a);
@@ -61,33 +35,10 @@ void bind_taps(nb::module_& module) {
         .def_rw("tap_variance", &TapModel::tap_variance);
 }
 
-void bind_swipes(nb::module_& module) {
-    module.attr("RESCORER_SIZES") =
-        std::vector<size_t>{kFineCount, Rescorer::kWide, Rescorer::kNarrow, 1};
-    module.def("minimum_jerk", &minimum_jerk, "points"_a, "durations"_a, "times"_a);
-    module.def("travel_time", &travel_time, "distance"_a);
-    nb::class_<SwipeModel>(module, "SwipeModel")
-        .def(
-            "__init__",
-            [](SwipeModel* self, const std::vector<std::pair<float, float>>& centres,
-               std::vector<uint32_t> key_of_symbol, std::vector<float> symbol_costs,
-               CoarseVector weights, decltype(Rescorer::input) input,
-               decltype(Rescorer::hidden) hidden, decltype(Rescorer::output) output, float scale,
-               float word_break) {
-                for (const float weight : weights)
-                    require(weight >= 0, "swipe weights cannot be negative");
-                new (self) SwipeModel{points_of(centres),      key_of_symbol, symbol_costs, weights,
-                                      {input, hidden, output}, scale,         word_break};
-            },
-            "centres"_a, "key_of_symbol"_a, "symbol_costs"_a, "weights"_a, "input"_a, "hidden"_a,
-            "output"_a, "scale"_a, "word_break"_a);
-}
-
 }  // namespace
 
 void bind_keyboard(nb::module_& module) {
     bind_taps(module);
-    bind_swipes(module);
     nb::enum_<Role>(module, "Role")
         .value("LETTER", Role::kLetter)
         .value("SPACE", Role::kSpace)

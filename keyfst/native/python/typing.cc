@@ -84,36 +84,6 @@ nb::list best_paths(nb::iterable utterances, const Vocabulary& vocabulary) {
     return to_python(found, /*rivals=*/false);
 }
 
-// For fitting: each reading's units and tokens, its costs, and its coarse and fine features.
-nb::list describe_swipe(const Model& model, const Keyboard& keyboard, nb::handle stroke,
-                        LmState history, float beam, size_t limit) {
-    keyboard.check(model);
-    require(history < model.language.state_count(), "no such language-model state");
-    std::vector<Touch> touches;
-    append_touches(stroke, touches);
-    for (Touch& touch : touches)
-        touch.at = {touch.at.x * keyboard.to_key_widths.x, touch.at.y * keyboard.to_key_widths.y};
-    SwipeReader reader;
-    const Vocabulary vocabulary(model);
-    FineFeatures fine;
-    nb::list described;
-    for (const SwipeReader::Reading& reading :
-         reader.read(touches, vocabulary, keyboard.swipes, history, beam, limit)) {
-        std::vector<uint32_t> units, tokens;
-        float lexical = 0;
-        for (const Lexicon::Exit& exit : reading.units) {
-            units.push_back(exit.unit);
-            tokens.push_back(exit.token);
-            lexical += exit.cost;
-        }
-        described.append(
-            nb::make_tuple(units, tokens, lexical, reading.cost,
-                           coarse_features(reader.trace(), reading.visits, reading.left_out),
-                           to_numpy<float>(fine.of(reader.trace(), reading.visits))));
-    }
-    return described;
-}
-
 }  // namespace
 
 void bind_typing(nb::module_& module) {
@@ -126,8 +96,6 @@ void bind_typing(nb::module_& module) {
             input.check_order();
         },
         "strokes"_a);
-    module.def("describe_swipe", &describe_swipe, "model"_a, "keyboard"_a, "stroke"_a, "history"_a,
-               "beam"_a, "limit"_a);
     module.def("best_paths", &best_paths, "utterances"_a, "vocabulary"_a);
 
     nb::class_<Beam>(module, "Beam")

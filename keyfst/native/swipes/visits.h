@@ -1,19 +1,9 @@
 // A swipe as a graph: the places at which each key may have been meant, and the moves between them.
 #pragma once
 
-#include "native/swipes/swipe_features.h"
+#include "native/swipes/swipe_model.h"
 
 namespace keyfst {
-
-struct SwipeModel {
-    std::vector<Point> centres;           // by key, in key widths
-    std::vector<uint32_t> key_of_symbol;  // kNone for a symbol that cannot be swiped
-    std::vector<float> symbol_costs;      // for a letter that borrows another's key
-    CoarseVector weights{};
-    Rescorer rescorer;
-    float scale = 1;                 // of the final costs, against the language model's
-    float word_break = kImpossible;  // the price of a second word within the stroke
-};
 
 class VisitGraph {
 public:

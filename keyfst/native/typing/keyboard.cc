@@ -12,11 +12,9 @@ void Keyboard::check(const Model& model) const {
     bool valid =
         !keys.empty() && keys.size() <= TapModel::kMaxKeys && swipes.centres.size() == keys.size();
     for (const auto values : TapModel::kByKey) valid &= (taps.*values).size() == keys.size();
-    valid &= swipes.key_of_symbol.size() == model.lexicon.symbol_count() &&
-             swipes.symbol_costs.size() == model.lexicon.symbol_count() &&
-             model.spelling.vocabulary_size() == Model::kFirstLetter + model.lexicon.symbol_count();
-    for (const uint32_t key : swipes.key_of_symbol) valid &= key == kNone || key < keys.size();
+    valid &= model.spelling.vocabulary_size() == Model::kFirstLetter + model.lexicon.symbol_count();
     require(valid, "the keyboard does not belong to this model");
+    swipes.check(model);
     for (const Character& key : keys) keyfst::check(key, model);
 }
 

@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
+def place_of(path: object, line: int | None = None) -> str:
+    name = "standard input" if path == "-" else str(path)
+    return name if line is None else f"{name}, line {line}"
+
+
 class InputError(ValueError):
     """Bad input. The message names the place, the cause and the cure."""
 
     def __init__(self, problem: str, path: object = None, line: int | None = None) -> None:
-        place = "standard input" if path == "-" else path
-        if line is not None:
-            place = f"{place}, line {line}"
-        super().__init__(problem if path is None else f"{place}: {problem}")
+        super().__init__(problem if path is None else f"{place_of(path, line)}: {problem}")
 
 
 class MissingExtraError(ImportError):

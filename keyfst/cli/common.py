@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -28,12 +29,16 @@ def workers_for(options: Namespace) -> Workers:
     return Cluster(options.scheduler)
 
 
-def dictionary_for(options: Namespace) -> "UserDictionary | None":
-    if not options.dictionary:
-        return None
-    from keyfst.cli.words import existing
+def existing_dictionary(path: str) -> "UserDictionary":
+    from keyfst.decoder.dictionary import UserDictionary
 
-    return existing(options.dictionary)
+    if not Path(path).is_file():
+        raise InputError("there is no such dictionary; `keyfst words learn` makes one", path)
+    return UserDictionary(path)
+
+
+def dictionary_for(options: Namespace) -> "UserDictionary | None":
+    return existing_dictionary(options.dictionary) if options.dictionary else None
 
 
 def nbest_for(options: Namespace, default: int = JSONL_CANDIDATES) -> int:

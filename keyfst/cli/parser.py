@@ -253,7 +253,9 @@ def _words(command: AddCommand) -> None:
         "block": "never offer these words",
         "unblock": "offer these words again",
     }.items():
-        parser = with_dictionary(verb, "words:change", summary)
+        parser = with_dictionary(
+            verb, "words:learn" if verb == "learn" else "words:change", summary
+        )
         parser.add_argument("words", nargs="+", type=text, metavar="WORD")
         parser.set_defaults(verb=verb)
         if verb == "learn":
@@ -261,12 +263,12 @@ def _words(command: AddCommand) -> None:
                 "--reading",
                 default="",
                 type=text,
-                help="a Chinese phrase's syllables, with spaces between",
+                help="a Chinese phrase's pinyin, with or without spaces and tones",
             )
     with_dictionary("list", "words:show", "print the words, pairs and blocked words")
     with_dictionary("import", "words:import_list", "learn a word list").add_argument(
         "file", metavar="FILE"
     )
-    with_dictionary("export", "words:export_list", "print the words as a word list").add_argument(
+    with_dictionary("export", "words:export_list", "print everything as a word list").add_argument(
         "--output", "-o", metavar="FILE", help=OUTPUT
     )

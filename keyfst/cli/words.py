@@ -1,30 +1,42 @@
 """The commands of the user dictionary."""
 
 from argparse import Namespace
-from pathlib import Path
 
-from keyfst.cli.common import print_lines
+from keyfst.cli.common import existing_dictionary, print_lines
 from keyfst.decoder.dictionary import UserDictionary
 from keyfst.errors import InputError
-from keyfst.lm_build.word_lists import read_word_list, word_list_line
+from keyfst.lm_build.word_lists import BLOCKED, PAIR, WORD, entry_line, read_entries
 
 
-def existing(path: str) -> UserDictionary:
-    if not Path(path).is_file():
-        raise InputError("there is no such dictionary; `keyfst words learn` makes one", path)
-    return UserDictionary(path)
+def learn(options: Namespace) -> None:
+    if options.reading:
+        _check_reading(options.reading, " ".join(options.words))
+    with UserDictionary(options.dictionary) as dictionary:
+        dictionary.add(
+            words=((text, 1, options.reading) for text in options.words),
+            pairs=((text, 1) for text in options.words),
+        )
+
+
+def _check_reading(reading: str, phrase: str) -> None:
+    from keyfst.model import Model
+    from keyfst.pinyin.written import syllables_of
+
+    if len(phrase.split()) != 1:
+        raise InputError("--reading belongs to one phrase, without spaces; learn each by itself")
+    if not syllables_of(reading, phrase, Model("zh").symbol_numbers):
+        raise InputError(f"{reading!r} is not pinyin; write whole syllables, as in 'zhang san'")
 
 
 def change(options: Namespace) -> None:
-    opener = UserDictionary if options.verb in ("learn", "block") else existing
+    opener = UserDictionary if options.verb == "block" else existing_dictionary
     with opener(options.dictionary) as dictionary:
         for text in options.words:
-            reading = [options.reading] if options.verb == "learn" else []
-            getattr(dictionary, options.verb)(text, *reading)
+            getattr(dictionary, options.verb)(text)
 
 
 def show(options: Namespace) -> None:
-    with existing(options.dictionary) as dictionary:
+    with existing_dictionary(options.dictionary) as dictionary:
         lines = [
             f"{word}\t{count}\t{reading}".rstrip() for word, count, reading in dictionary.words()
         ]
@@ -33,13 +45,22 @@ def show(options: Namespace) -> None:
 
 
 def import_list(options: Namespace) -> None:
-    counts = read_word_list(options.file)
+    entries = [(" ".join(words), count, note) for words, count, note in read_entries(options.file)]
     with UserDictionary(options.dictionary) as dictionary:
-        dictionary.learn_all(counts.items())
+        dictionary.add(
+            words=(
+                (text, count, "" if note == WORD else note)
+                for text, count, note in entries
+                if note not in (PAIR, BLOCKED)
+            ),
+            pairs=((text, count) for text, count, note in entries if note != BLOCKED),
+            blocked=(text for text, _, note in entries if note == BLOCKED),
+        )
 
 
 def export_list(options: Namespace) -> None:
-    with existing(options.dictionary) as dictionary:
-        print_lines(
-            (word_list_line(word, count) for word, count, _ in dictionary.words()), options.output
-        )
+    with existing_dictionary(options.dictionary) as dictionary:
+        lines = [entry_line([word], count, reading) for word, count, reading in dictionary.words()]
+        lines += [entry_line([a, b], count, PAIR) for a, b, count in dictionary.pairs()]
+        lines += [entry_line([word], None, BLOCKED) for word in dictionary.blocked()]
+    print_lines(lines, options.output)

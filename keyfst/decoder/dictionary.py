@@ -21,10 +21,11 @@ _SCHEMA = (
     f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
-_LEARN = """INSERT INTO words VALUES (?, ?, ?) ON CONFLICT DO UPDATE
-    SET count = count + excluded.count,
-        reading = iif(excluded.reading = '', reading, excluded.reading)"""
+MAX_COUNT = 10**9
 _EDGE_MARKS = '.,;:!?"()„“”«»，。'
+
+Words = list[tuple[str, int, str]]
+Pairs = list[tuple[str, str, int]]
 
 
 class UserDictionary:
@@ -44,6 +45,8 @@ class UserDictionary:
             )
         self._query("PRAGMA secure_delete = ON")  # A forgotten word leaves no trace in the file.
         if not self._query("SELECT 1 FROM sqlite_master"):
+            if path is not None and Path(path).is_file():
+                Path(path).chmod(0o600)  # Someone else may have made it, empty.
             with self._changing():
                 for statement in () if self._query("SELECT 1 FROM sqlite_master") else _SCHEMA:
                     self._database.execute(statement)
@@ -55,24 +58,36 @@ class UserDictionary:
     def learn(self, text: str, reading: str = "") -> None:
         """Learn each word of `text` with its case, and each pair of neighbours.
 
-        A Chinese phrase may bring its `reading`: syllables with spaces between.
+        A Chinese phrase may bring its `reading`, as `zhang san`, `zhangsan` or with tones.
         """
-        words = _words(text)
-        with self._changing():
-            self._database.executemany(_LEARN, [(word, 1, reading.lower()) for word in words])
-            self._database.executemany(
-                "INSERT INTO pairs VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1",
-                zip(map(str.lower, words), words[1:], strict=False),
-            )
+        self.add(words=[(text, 1, reading)], pairs=[(text, 1)])
 
     def learn_all(self, counts: Iterable[tuple[str, float]]) -> None:
-        rows = [
-            (word, min(max(round(count), 1), 10**9), "")
-            for text, count in counts
-            for word in _words(text)
-        ]
-        with self._changing():
-            self._database.executemany(_LEARN, rows)
+        self.add(words=((text, count, "") for text, count in counts))
+
+    def add(
+        self,
+        words: Iterable[tuple[str, float, str]] = (),
+        pairs: Iterable[tuple[str, float]] = (),
+        blocked: Iterable[str] = (),
+    ) -> None:
+        """In one change, learn the words of some texts, the neighbours in others, and block some.
+
+        Each text of `words` comes with a count and a reading, and each of `pairs` with a count.
+        """
+        self._store(
+            [
+                (word, _whole(count), composed(reading).lower())
+                for text, count, reading in words
+                for word in _words(text)
+            ],
+            [
+                (first.lower(), second, _whole(count))
+                for text, count in pairs
+                for first, second in pairwise(_words(text))
+            ],
+            [word for text in blocked for word in _words(text.lower())],
+        )
 
     def forget(self, text: str) -> None:
         """Forget a word in any case, with its pairs; or, given two words, only that pair."""
@@ -91,10 +106,7 @@ class UserDictionary:
 
     def block(self, text: str) -> None:
         """Never offer these words, alone or in a compound. Typed exactly, they survive."""
-        with self._changing():
-            self._database.executemany(
-                "INSERT OR IGNORE INTO blocked VALUES (?)", zip(_words(text.lower()))
-            )
+        self.add(blocked=[text])
 
     def unblock(self, text: str) -> None:
         with self._changing():
@@ -102,11 +114,11 @@ class UserDictionary:
                 "DELETE FROM blocked WHERE text = ?", zip(_words(text.lower()))
             )
 
-    def words(self) -> list[tuple[str, int, str]]:
+    def words(self) -> Words:
         """Each word, how often it was learned, and its reading if it has one."""
         return self._query("SELECT text, count, reading FROM words ORDER BY text")
 
-    def pairs(self) -> list[tuple[str, str, int]]:
+    def pairs(self) -> Pairs:
         return self._query("SELECT first, second, count FROM pairs ORDER BY first, second")
 
     def blocked(self) -> list[str]:
@@ -122,14 +134,14 @@ class UserDictionary:
         """Differs after any change, by this process or another."""
         return self._database.total_changes, self._query("PRAGMA data_version")[0][0]
 
-    def __getstate__(self) -> bytes:
+    def __getstate__(self) -> tuple[Words, Pairs, list[str]]:
         """A pickled dictionary is a copy, in memory."""
         with self._lock:
-            return self._database.serialize()
+            return self.words(), self.pairs(), self.blocked()
 
-    def __setstate__(self, contents: bytes) -> None:
+    def __setstate__(self, contents: tuple[Words, Pairs, list[str]]) -> None:
         UserDictionary.__init__(self)
-        self._database.deserialize(contents)
+        self._store(*contents)
 
     def close(self) -> None:
         self._database.close()
@@ -139,6 +151,26 @@ class UserDictionary:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _store(self, words: Words, pairs: Pairs, blocked: list[str]) -> None:
+        """Inserting and then updating needs no recent SQLite, as an upsert would."""
+        run = self._database.executemany
+        with self._changing():
+            run("INSERT OR IGNORE INTO words VALUES (?, 0, '')", (row[:1] for row in words))
+            run(
+                "UPDATE words SET reading = ? WHERE text = ?",
+                ((reading, text) for text, _, reading in words if reading),
+            )
+            run(
+                "UPDATE words SET count = count + ? WHERE text = ?",
+                ((count, text) for text, count, _ in words),
+            )
+            run("INSERT OR IGNORE INTO pairs VALUES (?, ?, 0)", (row[:2] for row in pairs))
+            run(
+                "UPDATE pairs SET count = count + ? WHERE first = ? AND second = ?",
+                ((count, first, second) for first, second, count in pairs),
+            )
+            run("INSERT OR IGNORE INTO blocked VALUES (?)", zip(blocked))
 
     def _query(self, statement: str, values: Sequence[object] = ()) -> list[Any]:
         with self._lock, self._errors():
@@ -157,6 +189,10 @@ class UserDictionary:
         except sqlite3.DatabaseError as error:
             cure = "check that it is a keyfst dictionary, and that it can be written"
             raise InputError(f"{error}; {cure}", self.path) from error
+
+
+def _whole(count: float) -> int:
+    return min(max(round(count), 1), MAX_COUNT)
 
 
 def _words(text: str) -> list[str]:

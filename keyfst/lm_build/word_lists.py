@@ -1,61 +1,147 @@
-"""Word lists: a word on each line, perhaps with its count."""
+"""Word lists: a word or phrase on each line, perhaps with its count and a note."""
 
+import csv
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from keyfst import files
 from keyfst.errors import InputError
-from keyfst.text import is_total
+from keyfst.skipped import Skipped, is_total
 
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[.,'\s]\d{3})+")
-_HEADING = re.compile(r"(?!nan$|inf)[^\W\d][\w ]+", re.IGNORECASE)
-_SPECIAL_START = re.compile(r"'*[#=+@-]")  # Of a comment here, or of a spreadsheet's formula.
-MAX_HEADINGS = 2
-_CURE = "write a word on each line, alone or followed by a tab and a plain count"
+# What a personal dictionary may note beside an entry, apart from a reading.
+PAIR, BLOCKED, WORD = "pair", "blocked", "word"
+MAX_TITLES = 3
 # Kneser-Ney's unigrams count contexts, which grow more slowly than occurrences.
 FLATTENING = 0.8
 
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[.,'\s]\d{3})+")
+_NUMBER = r"[-+]?\.?\d[\d.]*(?:[eE][-+]?\d+)?"
+_SPACED_COUNT = re.compile(rf"(.{{0,500}}?[^;, ]) +({_THOUSANDS.pattern}|{_NUMBER})")
+_COUNT_FIRST = re.compile(r"\d+[.)]? ")
+_HEADING = re.compile(r"(?!nan$|inf)[^\W\d](?!.* \d+$).*", re.IGNORECASE)
+_SPECIAL_START = re.compile(r"'*[#`=+@-]")  # Of a comment here, or of a spreadsheet's formula.
+_CURE = "write a word on each line, alone or followed by a tab and a plain count"
+
+
+class Entry(NamedTuple):
+    words: list[str]
+    occurrences: float
+    note: str
+
+
+class _Row(NamedTuple):
+    number: int
+    line: str
+    text: str
+    figure: str = ""
+    note: str = ""
+
 
 def read_word_list(path: files.StrPath) -> dict[str, float]:
-    """Each word's count, in the file's order; 1 if it has none. Titles and a total are skipped."""
+    """Each word's count, in the file's order; 1 if it has none."""
     counts: dict[str, float] = {}
-    headings: list[int] = []
-    counted, total = False, 0.0
-    for number, line in files.read_lines(path):
-        line = line.strip(" \t;,")
-        if not line or line.startswith(("#", "```")):
-            continue
-        separator = next((mark for mark in "\t;," if mark in line), " ")
-        entry, _, figure = (field.strip(' "') for field in line.partition(separator))
-        at_top = not counted and len(counts) < 2 and len(headings) < MAX_HEADINGS
-        spoiled_count = separator == "\t" and figure.rpartition(" ")[2].isdigit()  # "about 12"
-        if at_top and _HEADING.fullmatch(figure) and not spoiled_count:
-            headings.append(number)
-            if separator != " ":  # What stands above a table's headings is its title.
-                counts, total = {}, 0
-            continue
-        count = _count(figure)
-        if not 0 <= count < math.inf:
-            raise InputError(f"cannot read {line[:60]!r}; {_CURE}", path, number)
-        if counted and count == total and is_total(entry):
-            continue
-        counted, total = counted or bool(figure), total + count
-        for word in entry.replace("’", "'").split() if count else ():
-            word = word.removeprefix("'") if _SPECIAL_START.match(word) else word
+    for words, count, note in read_entries(path):
+        for word in () if note in (PAIR, BLOCKED) else words:
             counts[word] = counts.get(word, 0) + count
     if not counts:
-        raise InputError(f"no words found; {_CURE}", path, headings[0] if headings else None)
+        raise InputError(f"no words found; {_CURE}", path)
     return counts
 
 
-def word_list_line(word: str, count: int) -> str:
-    """An apostrophe keeps a word plain text, both for a spreadsheet and for `read_word_list`."""
-    return f"'{word}\t{count}" if _SPECIAL_START.match(word) else f"{word}\t{count}"
+def read_entries(path: files.StrPath) -> Iterator[Entry]:
+    """Each line's entry. A warning names the lines that are none, such as headings and a total."""
+    skipped = Skipped(path)
+    rows = list(_rows(path, skipped))
+    start = _first_entry(rows)
+    for row in rows[:start]:
+        skipped.add(row.number, row.line, "a title or heading; to keep it, give it a count")
+    del rows[:start]
+    if _ends_in_total(rows):
+        row = rows.pop()
+        skipped.add(row.number, row.line, "the total of the counts; to keep it, move it up")
+    if rows and all(not row.figure and _COUNT_FIRST.match(row.text) for row in rows):
+        raise InputError(f"each line starts with a number; {_CURE}", path, rows[0].number)
+    found = False
+    for number, line, text, figure, note in rows:
+        count, words = _count(figure), [_unescaped(word) for word in text.replace("’", "'").split()]
+        if not (0 <= count < math.inf and _fits(note, words)):
+            raise InputError(f"cannot read {line[:60]!r}; {_CURE}", path, number)
+        if count and words:
+            found = True
+            yield Entry(words, count, _unescaped(note))
+        else:
+            skipped.add(number, line, "a count of 0" if words else "no word")
+    skipped.warn()
+    if not found:
+        raise InputError(f"no words found; {_CURE}", path)
+
+
+def entry_line(words: Sequence[str], count: int | None, note: str = "") -> str:
+    """What `read_entries` reads back as it was, and a spreadsheet takes for plain text."""
+    text = " ".join(map(_escaped, words))
+    note = _escaped(" ".join(note.split())) or (WORD if is_total(text) else "")
+    return "\t".join(str(field) for field in (text, count, note) if field)
+
+
+def _escaped(word: str) -> str:
+    return f"'{word}" if _SPECIAL_START.match(word) else word
+
+
+def _unescaped(word: str) -> str:
+    return word[1:] if word.startswith("'") and _SPECIAL_START.match(word) else word
+
+
+def _rows(path: files.StrPath, skipped: Skipped) -> Iterator[_Row]:
+    for number, line in files.read_lines(path):
+        line = line.strip(" \t;,")
+        if line.startswith(("#", "```")):
+            skipped.add(number, line, "a comment; to keep it, write ' before it")
+        elif line:
+            text, figure, note, *rest = *_fields(line), "", ""
+            if figure == BLOCKED and not note:
+                figure, note = "1", BLOCKED
+            yield _Row(number, line, text, figure, "\t".join([note, *rest]).strip())
+
+
+def _fields(line: str) -> Sequence[str]:
+    if "\t" in line:
+        return [field.strip(' "') for field in line.split("\t")]
+    if " " in line and (match := _SPACED_COUNT.fullmatch(line)):
+        return [field.strip(' "') for field in match.groups()]
+    separator = ";" if ";" in line else ","
+    if '"' in line and len(line) < csv.field_size_limit():
+        return [field.strip(' "') for field in next(csv.reader([line], delimiter=separator))]
+    return [field.strip() for field in line.split(separator)]
+
+
+def _first_entry(rows: Sequence[_Row]) -> int:
+    """Only a table of counts has headings or a title: in a plain list, every line is an entry."""
+    top = rows[: MAX_TITLES + 2]
+    start = next((at for at, row in enumerate(top) if row.figure and _count(row.figure) >= 0), 0)
+    if not start or _HEADING.fullmatch(rows[start - 1].figure):
+        return start
+    titles = all(" " in row.text and not row.figure for row in rows[:start])
+    table = len(rows) > start + 1 and all(row.figure for row in rows[start:])
+    return start if titles and table else 0
+
+
+def _ends_in_total(rows: Sequence[_Row]) -> bool:
+    if len(rows) < 2 or not rows[-1].figure or rows[-1].note or not is_total(rows[-1].text):
+        return False
+    return math.isclose(sum(_count(row.figure) for row in rows[:-1]), _count(rows[-1].figure))
+
+
+def _fits(note: str, words: Sequence[str]) -> bool:
+    """A number or a fourth column is no note, and a reading belongs to one word."""
+    if note in ("", BLOCKED):
+        return True
+    return len(words) == 1 + (note == PAIR) and "\t" not in note and any(map(str.isalpha, note))
 
 
 def _count(figure: str) -> float:

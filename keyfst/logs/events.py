@@ -9,8 +9,8 @@ from keyfst.logs.conversion import Conversion
 from keyfst.logs.jsonl import Utterance
 from keyfst.logs.studies import scaled
 from keyfst.logs.tables import Row, Table
+from keyfst.skipped import is_total
 from keyfst.strokes import Points, rounded_point
-from keyfst.text import is_total
 
 FIELDS = ("x", "y", "t", "stroke", "event", "id", "user", "text", "width", "height")
 FINGER_DOWN = ("down", "start", "began")

@@ -7,6 +7,7 @@ from keyfst.decoder.personal import PersonalWords
 from keyfst.lexicon.spelling import Spelling
 from keyfst.lexicon.units import Unit
 from keyfst.pinyin.characters import Characters
+from keyfst.pinyin.written import syllables_of
 
 
 class PersonalPhrases(PersonalWords):
@@ -21,9 +22,9 @@ class PersonalPhrases(PersonalWords):
 
     def _spellings(self, units: Sequence[Unit], readings: Mapping[str, str]) -> Iterator[Spelling]:
         for number, unit in enumerate(units):
-            given = readings[unit.text].replace("'", " ").replace("ü", "v").split()
-            syllables = given or [
-                self._characters.usual(character) or "" for character in unit.text
-            ]
-            if all(syllable in self.model.symbol_numbers for syllable in syllables):
+            given = readings[unit.text]
+            known = self.model.symbol_numbers
+            syllables = given and syllables_of(given, unit.text, known, self._characters.matching)
+            syllables = syllables or [self._characters.usual(char) or "" for char in unit.text]
+            if all(syllable in known for syllable in syllables):
                 yield Spelling(syllables, number, 0)

@@ -33,9 +33,12 @@ def test_a_sentences_first_word_gets_its_usual_case(tmp_path):
         'My list\nword,count\n"Käse",5\nBrot,2',
         "Käse 3\nBrot 2\nKäse 2",
         "Groceries\nWord\tCount\nKäse\t5\nBrot\t2\nTotal\t7",
+        "word count\nKäse 5\nBrot 2",
+        "Käse, 5\nBrot, 2\nBrot Käse\t4\tpair\nmist\tblocked",
         "```\nKäse\t5\nBrot\t2\n```",
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*skipped")
 def test_word_lists_as_people_save_them(tmp_path, text):
     (tmp_path / "list").write_text(text, "utf-8", newline="")
     assert read_word_list(tmp_path / "list") == {"Käse": 5, "Brot": 2}
@@ -47,6 +50,29 @@ def test_word_lists_as_people_save_them(tmp_path, text):
 def test_a_malformed_word_list_names_the_line(tmp_path, line):
     (tmp_path / "list").write_text(f"Käse\t5\n{line}\n", "utf-8")
     with pytest.raises(InputError, match=r"line 2.*a word on each line"):
+        read_word_list(tmp_path / "list")
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("My list\na\t5\nb\t2", "line 1 .'My list'.: a title"),
+        ("word;count\na;5\nb;2", "line 1 .*heading"),
+        ("a\t5\nb\t2\nSum\t7", "line 3 .*total"),
+        ("a\t5\n#tag\nb\t2", "line 2 .*comment"),
+        ("a\t5\nc\t0\nb\t2", "line 2 .*count of 0"),
+    ],
+)
+def test_no_line_is_skipped_in_silence(tmp_path, text, said):
+    (tmp_path / "list").write_text(text)
+    with pytest.warns(UserWarning, match=said):
+        assert read_word_list(tmp_path / "list") == {"a": 5, "b": 2}
+
+
+@pytest.mark.parametrize("text", ["Anna\nSmith, John\nCarl", "  12 the\n   3 of", "Brot 1,200"])
+def test_a_list_of_another_shape_is_refused(tmp_path, text):
+    (tmp_path / "list").write_text(text)
+    with pytest.raises(InputError, match="a word on each line"):
         read_word_list(tmp_path / "list")
 
 

@@ -64,10 +64,10 @@ def _pinyin_model(
     known = {unit.text for unit in grammar.tokens}
     unlisted = sorted({*entries, *map(chr, COMMON_CHARACTERS)} - known)
     units = [*grammar.tokens, *map(Unit, unlisted)]
-    missing = [unit.text for unit in units if unit.text not in entries]
+    missing = [unit.text for unit in units if not entries.get(unit.text)]
     entries = {
-        **dict(zip(missing, readings.weighted_readings(missing, frequencies), strict=True)),
         **entries,
+        **dict(zip(missing, readings.weighted_readings(missing, frequencies), strict=True)),
     }
     extra = UNLISTED_COST + math.log1p(len(unlisted)) / 2
     spellings = [

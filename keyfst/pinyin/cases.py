@@ -57,6 +57,7 @@ def _checked(case: Case, need_text: bool, path: files.StrPath, line: int) -> Cas
 
 
 def _pairs(text: str, path: files.StrPath) -> Iterator[Case]:
+    """Each half of a pair is a text, or a list of its words."""
     from keyfst.pinyin import readings
 
     try:
@@ -65,7 +66,11 @@ def _pairs(text: str, path: files.StrPath) -> Iterator[Case]:
         raise InputError(
             f"{error}; give a JSON list of [context, target] pairs, or JSON Lines", path
         ) from None
-    for number, (before, wanted) in enumerate(pairs, 1):
+    for number, pair in enumerate(pairs, 1):
+        before, wanted = (
+            readings.cut(part, guess_new_words=True) if isinstance(part, str) else part
+            for part in pair
+        )
         context, target = "".join(before), "".join(wanted)
         syllables = [
             s or character
@@ -76,8 +81,8 @@ def _pairs(text: str, path: files.StrPath) -> Iterator[Case]:
             context=context,
             pinyin=" ".join(syllables),
             text=target,
-            context_len=length_class(len(readings.cut(context, True))),
-            target_len=length_class(len(readings.cut(target, True))).replace("0-3", "1-3"),
+            context_len=length_class(len(before)),
+            target_len=length_class(len(wanted)).replace("0-3", "1-3"),
         )
 
 

@@ -1,6 +1,7 @@
 """The conventions of pinyin input, from data/pinyin.toml."""
 
 import re
+import unicodedata
 from functools import cache
 
 import msgspec
@@ -9,6 +10,17 @@ from keyfst import files
 
 HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0003134f"
 is_han = re.compile(f"[{HAN}]+").fullmatch
+_TONE_MARKS = dict.fromkeys(
+    map(ord, "\u0304\u0301\u030c\u0300\u0306")
+)  # A breve passes for a caron.
+
+
+def toneless(pinyin: str) -> str:
+    """In lower case, without tone marks, and with v for ü."""
+    if pinyin.isascii():
+        return pinyin.lower()
+    bare = unicodedata.normalize("NFD", pinyin.lower()).translate(_TONE_MARKS)
+    return unicodedata.normalize("NFC", bare).replace("ü", "v")
 
 
 class Shuangpin(msgspec.Struct):

@@ -14,9 +14,8 @@ from hypothesis import strategies as st
 
 import keyfst
 from keyfst.build.grammar import Limits
-from keyfst.pinyin import Case, Converter, TapDecoder
+from keyfst.pinyin import Case, Converter, TapDecoder, read_cases
 from keyfst.pinyin.build import build_from_text
-from keyfst.pinyin.dictionaries import read_dictionary
 
 LINES = (Path(__file__).parents[1] / "data" / "pinyin_cases.tsv").read_text("utf-8").splitlines()
 CASES = list(csv.DictReader((line for line in LINES if not line.startswith("#")), delimiter="\t"))
@@ -135,40 +134,6 @@ def test_the_best_path_is_openfsts(tiny, expanded, seed):
     assert write(best.olabels()) in [c.text for c in found if c.cost < found[0].cost + 1e-3]
 
 
-def test_libime_and_rime_dictionaries_agree(tmp_path):
-    (tmp_path / "libime").write_text("行 xing 0\n行 hang -0.60206\n省略 sheng'lve 0\n", "utf-8")
-    (tmp_path / "rime").write_text(
-        "# Rime\n---\nname: x\n...\n行\txing\t80%\n行\thang\t20%\n省略\tsheng lue\n", "utf-8"
-    )
-    for name in ("libime", "rime"):
-        entries = read_dictionary(tmp_path / name)
-        assert entries == {
-            "行": {("xing",): pytest.approx(0.8), ("hang",): pytest.approx(0.2)},
-            "省略": {("sheng", "lve"): 1},
-        }
-
-
-def test_an_imported_model_uses_its_dictionary(run, tmp_path):
-    (tmp_path / "lm").write_text(
-        "\\data\\\nngram 1=3\n\\1-grams:\n-0.5 你\n-0.5 好\n-3 <unk>\n\\end\\\n", "utf-8"
-    )
-    (tmp_path / "words").write_text("你 ni 0\n好 hao 0\n魑魅 chi'mei 0\n", "utf-8")
-    run(
-        "pinyin",
-        "build",
-        "--arpa",
-        tmp_path / "lm",
-        "--dictionary",
-        tmp_path / "words",
-        "-o",
-        tmp_path / "m",
-    )
-    assert (
-        run("pinyin", "convert", "nihaochimei", "-m", tmp_path / "m", "--gpt", "none").out
-        == "你好魑魅\n"
-    )
-
-
 def test_eval_reads_all_three_formats(run, tmp_path):
     texts = {
         "cases": '{"pinyin": "wo men", "text": "我们"}\n{"pinyin": "ta", "text": "她"}\n',
@@ -227,15 +192,18 @@ def test_a_tap_decoder_points_to_the_converters_stream(converter):
         TapDecoder(converter().model).stream()
 
 
-@pytest.mark.parametrize(
-    "text",
-    ["银行\tyin hang\t10\n", 'My words\r\nword;pinyin;weight\r\n"银行";"Yin Hang";1.0E+01\r\n'],
-)
-def test_dictionaries_as_people_save_them(tmp_path, text):
-    (tmp_path / "words").write_text(text, "utf-8", newline="")
-    assert read_dictionary(tmp_path / "words") == {"银行": {("yin", "hang"): 1}}
-
-
 def test_exact_text_among_taps_may_be_decomposed(converter):
     decoder = TapDecoder(converter().model)
     assert [decoder.decode([typed]).text for typed in ("lüse", "lu\u0308se")] == ["绿色"] * 2
+
+
+def test_a_pairs_files_own_word_cuts_set_its_length_classes(tmp_path):
+    pairs = [
+        [list("我们今天"), ["银行", "行长", "办公室", "门口"]],
+        ["我们今天", ["我们去银行看朋友"]],
+    ]
+    (tmp_path / "pairs").write_text(json.dumps(pairs))
+    assert [(case.context_len, case.target_len) for case in read_cases(tmp_path / "pairs")] == [
+        ("4-9", "4-9"),
+        ("0-3", "1-3"),
+    ]

@@ -19,6 +19,7 @@ from keyfst.pinyin.gpt.examples import IGNORED, Example, draw_example  # noqa: E
 from keyfst.pinyin.gpt.torch_model import PinyinGpt  # noqa: E402
 
 TOKENS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *"我窝们门他她它是市，"]
+SYLLABLE_TOKENS = ["[ta]", "[men]", "[shi]", "[wo]"]
 CASE = Case(context="是，", pinyin="ta men shi wo")
 STYLES = [
     Habits(),
@@ -149,14 +150,50 @@ def test_the_papers_release_format_is_recognised(random_model, zh, tmp_path):
     model.save(tmp_path)
     expected = Converter(zh, gpt=tmp_path, gpt_alone=True).convert_case(CASE)
     config = json.loads((tmp_path / "config.json").read_text())
-    (tmp_path / "config.json").write_text(json.dumps(config | {"pinyin": None}))
+    (tmp_path / "config.json").write_text(
+        json.dumps(config | {"pinyin": None, "model_type": "pinyingpt"})
+    )
     (tmp_path / "vocab.txt").write_text("\n".join(TOKENS), "utf-8")
     (tmp_path / "additional_special_tokens.json").write_text(
-        json.dumps(model.vocabulary.tokens[len(TOKENS) :])
+        json.dumps([*model.vocabulary.tokens[len(TOKENS) :], *SYLLABLE_TOKENS])
     )
     (tmp_path / "model.safetensors").unlink()
+    model.gpt.resize_token_embeddings(
+        len(model.vocabulary.tokens) + len(SYLLABLE_TOKENS), mean_resizing=False
+    )
     torch.save(model.gpt.state_dict(), tmp_path / "pytorch_model.bin")
-    assert Converter(zh, gpt=tmp_path, gpt_alone=True).convert_case(CASE) == expected
+    found = Converter(zh, gpt=tmp_path, gpt_alone=True).convert_case(CASE)
+    assert {c.text: c.cost for c in found.candidates} == pytest.approx(
+        {c.text: c.cost for c in expected.candidates}, abs=1e-4
+    )
+
+
+def test_sharded_bfloat16_weights_load(random_model, tmp_path):
+    model = random_model(Habits())
+    model.save(tmp_path)
+    (tmp_path / "model.safetensors").unlink()
+    model.gpt.bfloat16().save_pretrained(tmp_path, max_shard_size="50KB")
+    weights = load_checkpoint(tmp_path).weights
+    for name, tensor in model.gpt.transformer.state_dict().items():
+        assert np.array_equal(weights[name], tensor.float().numpy())
+    next(tmp_path.glob("model-00002-*")).unlink()
+    with pytest.raises(keyfst.InputError, match="lacks the shard model-00002"):
+        load_checkpoint(tmp_path)
+
+
+@pytest.mark.parametrize("left_in_the_cache", [False, True])
+def test_a_failed_download_says_so(random_model, tmp_path, monkeypatch, left_in_the_cache):
+    random_model(Habits()).save(tmp_path)
+    (tmp_path / "model.safetensors").unlink()
+
+    def download(name, allow_patterns):
+        if left_in_the_cache or "vocab.txt" in allow_patterns:
+            return tmp_path
+        raise ConnectionResetError
+
+    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
+    with pytest.raises(keyfst.InputError, match="someone/model: the download failed"):
+        load_checkpoint("someone/model")
 
 
 @pytest.mark.parametrize("style", ["concat", "embed"])

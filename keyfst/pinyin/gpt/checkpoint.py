@@ -12,10 +12,13 @@ from keyfst.errors import InputError, needs_extra
 from keyfst.pinyin.gpt.prompts import Habits, Vocabulary
 
 with needs_extra("gpt"):
+    import ml_dtypes  # Teaches numpy bfloat16.
     import safetensors.numpy
 
 PINYIN_WEIGHTS = "pinyin_embedding.safetensors"
 _CURE = "give a Hugging Face GPT-2 checkpoint with a BERT vocab.txt, or use --gpt none"
+_DOWNLOAD_CURE = "check the name and the connection and try again, or give a folder"
+MODEL_TYPES = ("gpt2", "pinyingpt")  # The second is the paper's name for its GPT-2.
 MATRICES = ("attn.c_attn", "attn.c_proj", "mlp.c_fc", "mlp.c_proj")
 # Weights take 7 of their 8 bits: with all 8, AVX2's integer products can overflow.
 QUANTISED_RANGE = 63
@@ -31,6 +34,10 @@ class Config(msgspec.Struct):
     scale_attn_weights: bool = True
     scale_attn_by_inverse_layer_idx: bool = False
     pinyin: Habits | None = None
+
+
+class _Index(msgspec.Struct):
+    weight_map: dict[str, str]
 
 
 @dataclass
@@ -81,23 +88,31 @@ def load_checkpoint(name: files.StrPath) -> Checkpoint:
 
 
 def locate(name: files.StrPath) -> Path:
+    """The checkpoint's folder, which is first downloaded if `name` is the hub's."""
     if Path(name).is_dir():
         return Path(name)
-    read_description(_download(name, "*.json", "vocab.txt"))  # Before the far larger weights.
-    folder = _download(name, "*.safetensors")
-    return (
-        folder if (folder / "model.safetensors").exists() else _download(name, "pytorch_model.bin")
-    )
+    folder = _download(name, "*.json", "vocab.txt")
+    if (folder / "config.json").is_file():
+        read_description(folder)  # A wrong model is refused before its far larger weights come.
+        for pattern in ("*.safetensors", "pytorch_model*.bin"):
+            parts = _weight_files(_download(name, pattern))
+            if parts and all(map(Path.is_file, parts)):
+                return folder
+    # Without a connection, the hub's client returns whatever an earlier attempt left.
+    raise InputError(f"the download failed (files are missing); {_DOWNLOAD_CURE}", name)
 
 
 def _download(name: files.StrPath, *patterns: str) -> Path:
     with needs_extra("gpt"):
-        from huggingface_hub import snapshot_download
+        from huggingface_hub import errors, snapshot_download
     try:
         return Path(snapshot_download(str(name), allow_patterns=list(patterns)))
-    except Exception as error:  # The hub's errors share no narrower base.
-        problem = f"neither a folder nor a model that can be downloaded ({type(error).__name__})"
+    except (errors.HFValidationError, errors.RepositoryNotFoundError) as error:
+        problem = "neither a folder nor a public model on the Hugging Face hub"
         raise InputError(f"{problem}; {_CURE}", name) from error
+    except Exception as error:  # The hub's errors share no narrower base.
+        reason = getattr(error, "strerror", None) or type(error.__cause__ or error).__name__
+        raise InputError(f"the download failed ({reason}); {_DOWNLOAD_CURE}", name) from error
 
 
 def read_description(folder: Path) -> tuple[Config, Vocabulary]:
@@ -112,23 +127,37 @@ def read_description(folder: Path) -> tuple[Config, Vocabulary]:
         tokens += [
             token for token in files.read_json(added, list[str], _CURE) if token not in tokens
         ]
-    if config.model_type != "gpt2" or not {"[CLS]", "[SEP]", "[UNK]"} <= set(tokens):
+    if config.model_type not in MODEL_TYPES or not {"[CLS]", "[SEP]", "[UNK]"} <= set(tokens):
         raise InputError(f"this is no GPT-2 with a BERT vocabulary; {_CURE}", folder)
     if config.pinyin is None and "[w]" in tokens:
-        config.pinyin = Habits("concat", abbreviated="[wo]" not in tokens, constrained=True)
+        # The paper's Concat model lists whole syllables too, but was trained on first letters only.
+        config.pinyin = Habits("concat", abbreviated=True, constrained=True)
     return config, Vocabulary(tokens, config.pinyin or Habits())
 
 
+def _weight_files(folder: Path) -> list[Path]:
+    """One file, or the shards that an index lists."""
+    for name in ("model.safetensors", "pytorch_model.bin"):
+        if (folder / name).exists():
+            return [folder / name]
+        if (index := folder / f"{name}.index.json").exists():
+            shards = files.read_json(index, _Index, _CURE).weight_map.values()
+            return sorted({folder / Path(shard).name for shard in shards})
+    return []
+
+
 def _read_weights(folder: Path) -> dict[str, Array]:
-    if (folder / "model.safetensors").exists():
-        weights = safetensors.numpy.load_file(folder / "model.safetensors")
-    elif (folder / "pytorch_model.bin").exists():
-        weights = _read_pickled(folder / "pytorch_model.bin")
-    else:
+    if not (parts := _weight_files(folder)):
         raise InputError(f"has no model.safetensors or pytorch_model.bin; {_CURE}", folder)
-    if (folder / PINYIN_WEIGHTS).exists():
-        weights |= safetensors.numpy.load_file(folder / PINYIN_WEIGHTS)
-    return {name.removeprefix("transformer."): array for name, array in weights.items()}
+    weights = {}
+    for part in [*parts, *folder.glob(PINYIN_WEIGHTS)]:
+        if not part.is_file():
+            raise InputError(f"lacks the shard {part.name}; copy the whole checkpoint", folder)
+        read = safetensors.numpy.load_file if part.suffix == ".safetensors" else _read_pickled
+        for name, array in read(part).items():
+            widened = array.astype(np.float32) if array.dtype == ml_dtypes.bfloat16 else array
+            weights[name.removeprefix("transformer.")] = widened
+    return weights
 
 
 def _read_pickled(path: Path) -> dict[str, Array]:

@@ -12,7 +12,7 @@ import msgspec
 
 from keyfst import files
 from keyfst.errors import InputError
-from keyfst.pinyin.rules import toneless
+from keyfst.pinyin.rules import is_han, toneless
 
 Reading = tuple[str, ...]
 Shares = dict[Reading, float]
@@ -22,6 +22,7 @@ LEAST_SHARE = 1e-4  # Of a reading with a weight of 0, which can still be typed.
 LEAST_DERIVED_SHARE, MAX_DERIVED = 0.05, 32
 MAX_TITLE_ROWS = 10
 
+_COLUMNS = ("text", "code", "weight")
 _CODE = re.compile(r"[a-z]+[0-5]?(?:[' ]+[a-z]+[0-5]?)*")
 _LOOSE_ROW = re.compile(r"(\S+)(?:\s+([^\W\d].*?))?(?:\s+([-.\d]\S*))?")
 _AS_SPACES = str.maketrans('";,\xa0', "    ")  # As a spreadsheet may have saved it.
@@ -129,10 +130,8 @@ def _split_header(path: files.StrPath) -> tuple[_Header | None, list[tuple[int, 
 
 def _entry(row: str, header: _Header | None) -> _Entry | None:
     if header and (header.columns or "\t" in row):
-        cells = dict(
-            zip(header.columns or ("text", "code", "weight"), row.split("\t"), strict=False)
-        )
-        word, code, weight = (cells.get(name, "").strip() for name in ("text", "code", "weight"))
+        cells = dict(zip(header.columns or _COLUMNS, row.split("\t"), strict=False))
+        word, code, weight = (cells.get(name, "").strip() for name in _COLUMNS)
     elif loose := _LOOSE_ROW.fullmatch(row.translate(_AS_SPACES).strip()):
         word, code, weight = loose.groups("")
     else:
@@ -142,6 +141,7 @@ def _entry(row: str, header: _Header | None) -> _Entry | None:
         value = float(weight.removesuffix("%")) if weight else None
     except ValueError:
         return None
-    if not word or not math.isfinite(value or 0) or (code and not _CODE.fullmatch(code)):
+    readable = _CODE.fullmatch(code) if code else header or is_han(word)
+    if not (word and readable and math.isfinite(value or 0)):
         return None
     return _Entry(word, tuple(re.findall("[a-z]+", code)), value, weight.endswith("%"))

@@ -19,6 +19,7 @@ TAP_LENGTH: float
 SCRAMBLE: int
 UNITS_PER_LEXICON: int
 RESCORER_SIZES: list[int]
+COARSE_FEATURES: tuple[str, ...]
 
 class Model:
     def __init__(self, prepared: Array | memoryview) -> None: ...
@@ -63,13 +64,20 @@ class TapModel:
     bias_drift: float
     tap_variance: float
 
+class DescribedReading:
+    units: list[int]
+    spatial: float
+    language: float
+    coarse: list[float]
+    letters: Array
+
 class SwipeModel:
     def __init__(
         self,
         centres: Sequence[_Point],
         key_of_symbol: Sequence[int],
         symbol_costs: Sequence[float],
-        weights: Sequence[float],
+        weights: dict[str, float],
         input: _Matrix,
         hidden: _Matrix,
         output: _Matrix,
@@ -154,7 +162,8 @@ def best_paths(
 def check_strokes(strokes: object) -> None: ...
 def describe_swipe(
     model: Model, swipes: SwipeModel, points: Array, history: int, beam: float, limit: int
-) -> list[tuple[list[int], list[int], float, float, list[float], Array]]: ...
+) -> list[DescribedReading]: ...
+def visit_graph(swipes: SwipeModel, points: Array) -> tuple[list[object], list[list[float]]]: ...
 def minimum_jerk(
     points: Sequence[_Point], durations: Sequence[float], times: Sequence[float]
 ) -> Array: ...

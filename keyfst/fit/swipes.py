@@ -12,6 +12,7 @@ from functools import cache
 import numpy as np
 
 from keyfst import _native, files
+from keyfst._native import COARSE_FEATURES
 from keyfst.arrays import Array
 from keyfst.decoder.context import history
 from keyfst.decoder.keyboard import Keyboard
@@ -20,7 +21,7 @@ from keyfst.fit.ranking import Ranking, fit_linear, fit_perceptron, random_layer
 from keyfst.logs import Utterance
 from keyfst.model import Model
 from keyfst.spatial.layout import Layout
-from keyfst.spatial.parameters import COARSE_FEATURES, Parameters
+from keyfst.spatial.parameters import Parameters
 from keyfst.spatial.swipes import swipe_model
 from keyfst.strokes import Points
 
@@ -119,17 +120,15 @@ def _ranking(words: Sequence[SwipedWord], parameters: Parameters) -> Ranking:
         readings = _native.describe_swipe(
             model.native, bound(model, word.layout), word.touches(), word.state, BEAM, READINGS
         )
-        right = [
-            plain_words("".join(map(model.text, units))) == [word.word] for units, *_ in readings
-        ]
+        right = [plain_words("".join(map(model.text, r.units))) == [word.word] for r in readings]
         if not any(right):
             continue
         sizes.append(len(readings))
         correct += right
-        for _, tokens, lexical_cost, _, sums, rows in readings:
-            language.append(lexical_cost + model.native.score(word.state, tokens)[0])
-            coarse.append(np.array(sums, np.float32))
-            fine.append(rows.astype(np.float16))
+        for reading in readings:
+            language.append(reading.language)
+            coarse.append(np.array(reading.coarse, np.float32))
+            fine.append(reading.letters.astype(np.float16))
     return Ranking(
         np.array(sizes, int),
         np.array(correct),

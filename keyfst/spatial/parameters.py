@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import msgspec
 
 from keyfst import _native, files
+from keyfst._native import COARSE_FEATURES
 from keyfst.errors import InputError
 from keyfst.spatial.layout import key_label
 
@@ -101,15 +102,6 @@ class Words(msgspec.Struct, forbid_unknown_fields=True):
     spelling_weight: NotNegative
     borrowed_key: NotNegative  # For a letter without a key, typed on its base letter's.
     rejoin_boost: NotNegative
-
-
-# In the order of native/swipe_features.h.
-COARSE_FEATURES = (
-    "first_miss_x", "first_miss_y", "lead_in",
-    "letter", "miss_x", "miss_y", "hurried", "straight", "wobble",
-    "detour", "skipped_corners", "skipped_pauses", "shared_site", "doubled", "left_out",
-    "last_miss_x", "last_miss_y", "tail",
-)  # fmt: skip
 
 
 class Parameters(msgspec.Struct, forbid_unknown_fields=True):

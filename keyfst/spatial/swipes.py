@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from keyfst import _native
 from keyfst.language import Language
 from keyfst.spatial.layout import Layout, key_for
-from keyfst.spatial.parameters import COARSE_FEATURES, Parameters
+from keyfst.spatial.parameters import Parameters
 
 
 def swipe_model(
@@ -24,7 +24,7 @@ def swipe_model(
         [(key.x * across, key.y * down) for key in layout.keys],
         [_native.NONE if key is None else key for key in symbol_keys],
         [0 if symbol in keys else parameters.words.borrowed_key for symbol in symbols],
-        [parameters.swipes.weights[name] for name in COARSE_FEATURES],
+        parameters.swipes.weights,
         first,
         hidden,
         output,

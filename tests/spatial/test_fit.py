@@ -6,11 +6,12 @@ import pytest
 
 import keyfst
 from keyfst import files
+from keyfst._native import COARSE_FEATURES
 from keyfst.fit import Sample, fit
 from keyfst.fit.ranking import Ranking, fit_linear, fit_perceptron, random_layers
 from keyfst.fit.swipes import swiped_words
 from keyfst.spatial.layout import Layout
-from keyfst.spatial.parameters import COARSE_FEATURES, Parameters, Scatter
+from keyfst.spatial.parameters import Parameters, Scatter
 from keyfst.spatial.simulate import Simulator
 
 SENTENCES = (files.DATA / "samples" / "en.txt").read_text().splitlines()
@@ -40,11 +41,29 @@ def test_fitting_recovers_a_typists_habits(bundled, tmp_path):
     assert taps.keys["qwerty"]["e"].x == pytest.approx(0.25, abs=0.05)
 
 
-def test_fitting_swipes_leaves_the_taps_alone(bundled):
-    start = Parameters.load()
-    fitted = fit([Sample(bundled("en").model, simulated(start, "swipe", 4))], copy.deepcopy(start))
+def test_fitting_swipes_learns_a_habit_that_holds_for_other_words(bundled):
+    """The typist swipes most of a key to the right of where they mean to."""
+    model, start = bundled("en").model, Parameters.load()
+    typist = Simulator(Layout.load("qwerty"), start, seed=3)
+
+    def swiped(texts):
+        strokes = (
+            [[(x + 0.075, y, ms) for x, y, ms in s] for s in typist.strokes(t, "swipe")]
+            for t in texts
+        )
+        return [keyfst.Utterance(text=t, strokes=s) for t, s in zip(texts, strokes, strict=True)]
+
+    fitted = fit([Sample(model, swiped(SENTENCES * 12))], copy.deepcopy(start))
+    unseen = swiped(
+        "pit rat tip wet dig fun sad lot hut cab ten but mud fat kid jug top dry".split() * 5
+    )
+
+    def errors(parameters):
+        results = keyfst.Decoder(model, spatial=parameters).decode_all(unseen)
+        return sum(r.text.lower() != u.text for r, u in zip(results, unseen, strict=True))
+
+    assert errors(fitted) < 0.6 * errors(start)
     assert fitted.taps == start.taps
-    assert fitted.swipes.rescorer != start.swipes.rescorer
 
 
 def test_the_trainer_sees_the_costs_that_the_search_computes(bundled):
@@ -55,7 +74,8 @@ def test_the_trainer_sees_the_costs_that_the_search_computes(bundled):
         word.model.native, decoder.keyboard.swipes, word.touches(), word.state, 14, 20
     )
     assert len(readings) > 3
-    for *_, cost, coarse, rows in readings:
+    for reading in readings:
+        rows, coarse, cost = reading.letters, reading.coarse, reading.spatial
         for layer in swipes.layers():
             output = rows @ layer[:-1] + layer[-1]
             rows = output.clip(min=0)

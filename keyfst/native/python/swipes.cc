@@ -1,3 +1,5 @@
+#include <nanobind/stl/map.h>
+
 #include <algorithm>
 
 #include "native/python/bindings.h"
@@ -7,6 +9,17 @@ namespace keyfst {
 namespace {
 
 using Touches = Array<double, nb::shape<-1, 3>>;  // x and y in key widths, and milliseconds
+
+using NamedWeights = std::map<std::string, float>;
+
+Coarse coarse_of(const NamedWeights& named) {
+    Coarse weights;
+    for (const auto& [name, feature] : kCoarseFeatures) {
+        require(named.count(name) && named.at(name) >= 0, "a swipe weight is missing or negative");
+        weights.*feature = named.at(name);
+    }
+    return weights;
+}
 
 std::vector<Point> points_of(const std::vector<std::pair<float, float>>& pairs) {
     std::vector<Point> points;
@@ -32,11 +45,7 @@ nb::ndarray<nb::numpy, float> minimum_jerk(const std::vector<std::pair<float, fl
     return to_numpy<float>(View(path));
 }
 
-// For fitting: each reading's units and tokens, its costs, and its coarse and fine features.
-nb::list describe_swipe(const Model& model, const SwipeModel& swipes, const Touches& points,
-                        LmState history, float beam, size_t limit) {
-    swipes.check(model);
-    require(history < model.language.state_count(), "no such language-model state");
+std::vector<Touch> touches_of(const Touches& points) {
     std::vector<Touch> touches;
     for (size_t at = 0; at < points.shape(0); ++at) {
         const Touch touch{{float(points(at, 0)), float(points(at, 1))}, points(at, 2)};
@@ -46,32 +55,74 @@ nb::list describe_swipe(const Model& model, const SwipeModel& swipes, const Touc
         touches.push_back(touch);
     }
     require(!touches.empty(), "a swipe needs a point");
-    SwipeReader reader;
+    return touches;
+}
+
+// A reading, with all that fitting needs to price it anew.
+struct DescribedReading {
+    std::vector<uint32_t> units;
+    float spatial = 0, language = 0;
+    std::vector<float> coarse;  // in the order of kCoarseFeatures
+    std::vector<Rescorer::Inputs> letters;
+};
+
+std::vector<DescribedReading> describe_swipe(const Model& model, const SwipeModel& swipes,
+                                             const Touches& points, LmState history, float beam,
+                                             size_t limit) {
+    swipes.check(model);
+    require(history < model.language.state_count(), "no such language-model state");
+    thread_local SwipeReader reader;
     const Vocabulary vocabulary(model);
     FineFeatures fine;
-    nb::list described;
+    std::vector<DescribedReading> all;
     for (const SwipeReader::Reading& reading :
-         reader.read(touches, vocabulary, swipes, history, beam, limit)) {
-        std::vector<uint32_t> units, tokens;
-        float lexical = 0;
+         reader.read(touches_of(points), vocabulary, swipes, history, beam, limit)) {
+        DescribedReading& described = all.emplace_back();
+        described.spatial = reading.cost;
+        LmState state = history;
         for (const Lexicon::Exit& exit : reading.units) {
-            units.push_back(exit.unit);
-            tokens.push_back(exit.token);
-            lexical += exit.cost;
+            const NgramModel::Step step = model.language.score(state, exit.token);
+            described.units.push_back(exit.unit);
+            described.language += exit.cost + step.cost;
+            state = step.next;
         }
-        described.append(
-            nb::make_tuple(units, tokens, lexical, reading.cost,
-                           coarse_features(reader.trace(), reading.visits, reading.left_out),
-                           to_numpy<float>(fine.of(reader.trace(), reading.visits))));
+        const Coarse sums = coarse_features(reader.trace(), reading.visits, reading.left_out);
+        for (const NamedFeature& named : kCoarseFeatures)
+            described.coarse.push_back(sums.*named.feature);
+        for (const Letter& letter : fine.of(reader.trace(), reading.visits))
+            described.letters.push_back(Rescorer::inputs_of(letter));
     }
-    return described;
+    return all;
+}
+
+// The walk's input, for checking it: each visit, and the ways onward from each stop.
+nb::tuple visit_graph(const SwipeModel& swipes, const Touches& points) {
+    Trace trace;
+    trace.resample(touches_of(points));
+    VisitGraph graph;
+    graph.build(trace, swipes);
+    nb::list visits, ways;
+    for (uint32_t id = 0; id < graph.size(); ++id) {
+        const Visit& visit = graph.visit(id);
+        const VisitGraph::Prices& prices = graph.prices(id);
+        visits.append(nb::module_::import_("types").attr("SimpleNamespace")(
+            "key"_a = visit.key, "miss"_a = std::pair(visit.miss.x, visit.miss.y),
+            "stop"_a = prices.stop, "start"_a = prices.start, "arrival"_a = prices.arrival,
+            "end"_a = prices.end));
+    }
+    for (uint32_t stop = 0; stop < graph.stops().size(); ++stop)
+        ways.append(std::vector<float>(graph.ways(stop).begin(), graph.ways(stop).end()));
+    return nb::make_tuple(visits, ways);
 }
 
 }  // namespace
 
 void bind_swipes(nb::module_& module) {
     module.attr("RESCORER_SIZES") =
-        std::vector<size_t>{kFineCount, Rescorer::kWide, Rescorer::kNarrow, 1};
+        std::vector<size_t>{Rescorer::kInputs, Rescorer::kWide, Rescorer::kNarrow, 1};
+    nb::list names;
+    for (const NamedFeature& named : kCoarseFeatures) names.append(named.name);
+    module.attr("COARSE_FEATURES") = nb::tuple(names);
     module.def("minimum_jerk", &minimum_jerk, "points"_a, "durations"_a, "times"_a);
     module.def("travel_time", &travel_time, "distance"_a);
     nb::class_<SwipeModel>(module, "SwipeModel")
@@ -79,16 +130,25 @@ void bind_swipes(nb::module_& module) {
             "__init__",
             [](SwipeModel* self, const std::vector<std::pair<float, float>>& centres,
                std::vector<uint32_t> key_of_symbol, std::vector<float> symbol_costs,
-               CoarseVector weights, decltype(Rescorer::input) input,
+               const NamedWeights& weights, decltype(Rescorer::input) input,
                decltype(Rescorer::hidden) hidden, decltype(Rescorer::output) output, float scale,
                float word_break) {
-                for (const float weight : weights)
-                    require(weight >= 0, "swipe weights cannot be negative");
-                new (self) SwipeModel{points_of(centres),      key_of_symbol, symbol_costs, weights,
-                                      {input, hidden, output}, scale,         word_break};
+                new (self) SwipeModel{points_of(centres), key_of_symbol,           symbol_costs,
+                                      coarse_of(weights), {input, hidden, output}, scale,
+                                      word_break};
             },
             "centres"_a, "key_of_symbol"_a, "symbol_costs"_a, "weights"_a, "input"_a, "hidden"_a,
             "output"_a, "scale"_a, "word_break"_a);
+    nb::class_<DescribedReading>(module, "DescribedReading")
+        .def_ro("units", &DescribedReading::units)
+        .def_ro("spatial", &DescribedReading::spatial)
+        .def_ro("language", &DescribedReading::language)
+        .def_ro("coarse", &DescribedReading::coarse)
+        .def_prop_ro(
+            "letters",
+            [](const DescribedReading& self) { return to_numpy<float>(View(self.letters)); },
+            nb::rv_policy::move);
+    module.def("visit_graph", &visit_graph, "swipes"_a, "points"_a);
     module.def("describe_swipe", &describe_swipe, "model"_a, "swipes"_a, "points"_a, "history"_a,
                "beam"_a, "limit"_a);
 }

@@ -6,7 +6,7 @@
 namespace keyfst {
 namespace {
 
-constexpr float kWidestBeam = 60;  // also keeps the limits below finite
+constexpr float kWidestBeam = 300;  // as good as none, but it keeps the limits below finite
 // The first walk's beam, the second's, and how far behind the best a reading is kept: in beams.
 constexpr float kFirstTry = 0.7f, kSecondTry = 2, kRivalMargin = 0.75f;
 // Bounds the work on a scribble that fits nothing: tokens at a stop, for each nat of beam.

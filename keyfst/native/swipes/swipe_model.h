@@ -2,7 +2,7 @@
 #pragma once
 
 #include "native/model/model.h"
-#include "native/swipes/swipe_features.h"
+#include "native/swipes/rescorer.h"
 
 namespace keyfst {
 
@@ -10,7 +10,7 @@ struct SwipeModel {
     std::vector<Point> centres;           // by key, in key widths
     std::vector<uint32_t> key_of_symbol;  // kNone for a symbol that cannot be swiped
     std::vector<float> symbol_costs;      // for a letter that borrows another's key
-    CoarseVector weights{};
+    Coarse weights;
     Rescorer rescorer;
     float scale = 1;                 // of the final costs, against the language model's
     float word_break = kImpossible;  // the price of a second word within the stroke

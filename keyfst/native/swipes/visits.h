@@ -36,7 +36,9 @@ private:
     template <typename Features>
     float weigh(Features features) const {
         float cost = 0;
-        features([&](Coarse feature, float value) { cost += swipes_->weights[feature] * value; });
+        features([&](Coarse::Feature feature, float value) {
+            cost += swipes_->weights.*feature * value;
+        });
         return cost;
     }
     void find_visits();

@@ -163,9 +163,9 @@ void Walk::expand(uint32_t parent, uint32_t state, uint32_t prefix) {
     const Visit visit_here = graph_->visit(at_visit);
     const VisitGraph::Prices here = graph_->prices(at_visit);
     const uint32_t key_here = first ? kNone : visit_here.key;
-    const float wobble = first ? 0 : swipes_->weights[kWobble];
-    const float doubled = swipes_->weights[kDoubled];
-    const float left_out = from.left_out ? kImpossible : swipes_->weights[kLeftOut];
+    const float wobble = first ? 0 : swipes_->weights.wobble;
+    const float doubled = swipes_->weights.doubled;
+    const float left_out = from.left_out ? kImpossible : swipes_->weights.left_out;
     const float room_here = cutoffs_[here.stop] - here.rest;
     const float room = std::max(room_, room_here - doubled);
     for (const Lexicon::State& child : children) {

@@ -17,7 +17,7 @@ from keyfst.lm_build.corpus import read_blocks
 from keyfst.logs import read_log
 from keyfst.model import Model
 from keyfst.model.summary import summarise
-from keyfst.text import split_words
+from keyfst.text.tokens import tokeniser
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +65,11 @@ class Experiment:
         """A row for each log and system. Compounds are the words that the decompounder cuts."""
         models = {name: Model(self._path(name)) for name in MODELS}
         arcs = {name: summarise(model)["lexicon"]["arcs"] for name, model in models.items()}
-        seen = {word for block in read_blocks(self.texts) for word in split_words(block.lower())}
+        seen = {
+            word
+            for block in read_blocks(self.texts)
+            for word in tokeniser(self.language).terms(block.lower())
+        }
         is_compound = cache(lambda word: len(models["subword"].split(word)) > 1)
         for path in logs:
             baseline, log_name = None, Path(path).name.partition(".jsonl")[0]

@@ -1,10 +1,15 @@
 """What differs between languages. Each is a TOML file in data/languages."""
 
+from typing import Annotated
+
 import msgspec
 
 from keyfst import files
 from keyfst.errors import InputError
-from keyfst.text import upper
+
+_TEXT_RULES = (
+    "title capitals letter_words abbreviations ordinal_dots quotes clitics endings".split()
+)
 
 
 class Link(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -42,11 +47,22 @@ class Compounding(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Lists are strings, with spaces between their items."""
+
     name: str
+    title: str = ""  # What its speakers call it.
     layout: str = "qwerty"
     spaced: bool = True
     capital_nouns: bool = False
     capital_digraphs: tuple[str, ...] = ()
+    capitals: dict[str, str] = {}  # Where upper case is not Unicode's usual one.
+    letter_words: str = ""  # Capital letters that are words.
+    abbreviations: str = ""  # Their dot ends no sentence.
+    ordinal_dots: bool = False  # Nor does the dot after a small number.
+    quotes: Annotated[str, msgspec.Meta(pattern=r"^\s*(\S\S(\s+|$))*$")] = ""  # In pairs.
+    clitics: str = ""  # Words that start with an apostrophe, and pass a sentence's capital on.
+    endings: str = ""  # Those of them that rather end a word which they follow.
+    context_marks: str = ""  # Marks that the language model learns from.
     spellings: dict[str, str] = {}  # Several keys for one letter.
     base_keys: dict[str, str] = {}  # Where dropping the accent does not find the key.
     slurs: str = ""  # Starts of units that are never offered. Typed exactly, they still survive.
@@ -61,6 +77,9 @@ class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         except msgspec.DecodeError as error:
             raise InputError(f"{error}; see docs/languages.md for the format", path) from error
 
-    def capitalise(self, word: str) -> str:
-        size = 2 if word.startswith(self.capital_digraphs) else 1
-        return upper(word[:size]) + word[size:]
+    def with_text_rules(self) -> "Language":
+        """For a model of format 1, which has none: those of the bundled language of this name."""
+        if self.name not in {path.stem for path in (files.DATA / "languages").glob("*.toml")}:
+            return self
+        bundled = Language.load(self.name)
+        return msgspec.structs.replace(self, **{f: getattr(bundled, f) for f in _TEXT_RULES})

@@ -20,7 +20,7 @@ from keyfst.lm_build.corpus import Corpus
 from keyfst.lm_build.ngrams import END
 from keyfst.lm_build.word_lists import mix, read_word_list
 from keyfst.model.stored import StoredModel
-from keyfst.text import split_words
+from keyfst.text.tokens import tokeniser
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +57,7 @@ def build_model(
     del lists
 
     log.info("Reading the text")
-    split = corpora.ANNOTATED_UNITS.findall if settings.annotated else split_words
+    split = corpora.ANNOTATED_UNITS.findall if settings.annotated else tokeniser(language).terms
     corpus = corpora.index_words(map(split, corpora.read_blocks(texts)))
     if not settings.annotated:
         corpora.undo_sentence_case(corpus, language, casings)

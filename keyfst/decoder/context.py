@@ -2,9 +2,10 @@
 
 import re
 
+from keyfst.language import Language
 from keyfst.lexicon.units import NUMBER_TEXT, UNKNOWN_TEXT, is_word
 from keyfst.model import Model
-from keyfst.text import composed, split_words
+from keyfst.text import composed
 
 REACH = 200  # Characters; far more than any n-gram spans.
 _SENTENCE_END = re.compile(
@@ -14,7 +15,9 @@ _SENTENCE_END = re.compile(
 
 def last_words(context: str) -> list[str]:
     """The words of the sentence that `context` leaves unfinished, as far back as matters."""
-    return split_words(_SENTENCE_END.split(composed(context[-REACH:]))[-1])
+    from keyfst.text.tokens import tokeniser
+
+    return tokeniser(Language("")).terms(_SENTENCE_END.split(composed(context[-REACH:]))[-1])
 
 
 def history(model: Model, context: str) -> tuple[int, bool]:

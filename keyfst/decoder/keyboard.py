@@ -14,7 +14,8 @@ from keyfst.model import Model
 from keyfst.spatial.layout import BACKSPACE, SHIFT, SPACE, Layout, key_for
 from keyfst.spatial.parameters import Parameters, Taps
 from keyfst.spatial.swipes import swipe_model
-from keyfst.text import composed, upper
+from keyfst.text import composed
+from keyfst.text.casing import Casing
 
 if TYPE_CHECKING:
     from keyfst.arrays import Array
@@ -82,7 +83,7 @@ class Keyboard:
         token = self.model.token(NUMBER_TEXT if role is Role.DIGIT else HYPHEN)
         return _native.Character(
             SPACE if role is Role.SPACE else label,
-            SPACE if role is Role.SPACE else upper(label),
+            SPACE if role is Role.SPACE else Casing(self.model.language).upper(label),
             role,
             self.model.symbol_numbers.get(plain, NONE),
             token if token is not None and role in (Role.DIGIT, Role.HYPHEN) else NONE,
@@ -94,7 +95,7 @@ def _presses(text: str) -> str:
     if text.islower():
         return text
     return "".join(
-        SHIFT_TEXT + c.lower() if c != c.lower() and upper(c.lower()) == c else c for c in text
+        SHIFT_TEXT + c.lower() if c != c.lower() and c.lower().upper() == c else c for c in text
     )
 
 

@@ -20,7 +20,6 @@ from keyfst.decoder.writing import NO_SPACE_AFTER, NO_SPACE_BEFORE
 from keyfst.errors import InputError
 from keyfst.logs import Stroke
 from keyfst.paths import Path
-from keyfst.text import upper
 
 UNDO_STEPS, MAX_PENDING = 20, 100_000
 RIVALS, SPARES = 8, 3  # Readings behind a confidence; extra paths, since some are written alike.
@@ -228,9 +227,9 @@ class Stream:
         candidates = [candidate for candidate in written if candidate.text[:1].isalpha()]
         for candidate in candidates:
             if self._caps_lock:
-                candidate.text = upper(candidate.text)
+                candidate.text = self._decoder.writer.casing.upper(candidate.text)
             elif self._shifted:
-                candidate.text = self._decoder.model.language.capitalise(candidate.text)
+                candidate.text = self._decoder.writer.casing.capitalise(candidate.text)
         return with_confidence(candidates, "prediction", since)
 
     def _opens_sentence(self) -> bool:

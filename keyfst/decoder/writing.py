@@ -4,7 +4,7 @@ from keyfst.decoder.results import Candidate
 from keyfst.language import Language
 from keyfst.lexicon.units import HYPHEN
 from keyfst.paths import SEAM, Kind, Path, Piece
-from keyfst.text import upper
+from keyfst.text.casing import Casing
 
 # A swipe implies a space on each side, except against these marks.
 NO_SPACE_AFTER = frozenset("-/'’\"([{„«@#")
@@ -15,7 +15,7 @@ _CAPITAL_LITERAL, _VERBATIM = Kind.CAPITAL_LITERAL.value, Kind.VERBATIM.value
 
 class Writer:
     def __init__(self, language: Language) -> None:
-        self._language = language
+        self._language, self.casing = language, Casing(language)
         rules = language.compounding
         self._hyphenated = frozenset(rules.hyphenated_seams.split() if rules else ())
 
@@ -30,7 +30,7 @@ class Writer:
                 if not piece.typed.islower():
                     text = self._as_typed(text, piece.typed.strip())
                 if (sentence_start or kind == _CAPITAL_LITERAL) and text.islower():
-                    text = self._language.capitalise(text)
+                    text = self.casing.capitalise(text)
                 sentence_start = False
             elif kind != Kind.BLANK:
                 sentence_start = kind == Kind.SENTENCE_END or (
@@ -53,7 +53,7 @@ class Writer:
             word += part[:1].lower() + part[1:] if word and part[1:].islower() else part
         last = parts[-1]
         if last[0].isupper() or (last == HYPHEN and self._language.capital_nouns):
-            return self._language.capitalise(word)
+            return self.casing.capitalise(word)
         return word
 
     def _as_typed(self, word: str, typed: str) -> str:
@@ -61,10 +61,10 @@ class Writer:
         if typed == typed.lower():
             return word
         if len(typed) > 1 and typed.isupper():
-            return upper(word)
+            return self.casing.upper(word)
         if typed.lower() == word.lower():
             return typed
-        return self._language.capitalise(word) if typed[0].isupper() else word
+        return self.casing.capitalise(word) if typed[0].isupper() else word
 
 
 def _implies_space(left: Piece, right: Piece) -> bool:

@@ -7,7 +7,7 @@ from rapidfuzz.distance import Levenshtein
 from keyfst.decoder import Decoder
 from keyfst.decoder.suggestions import Suggestion
 from keyfst.evaluation.error_rates import percent, plain_words
-from keyfst.text import split_words
+from keyfst.text.tokens import tokeniser
 
 SHOWN = 3
 
@@ -32,7 +32,7 @@ class SuggestionTally:
             wanted, plain_words(decoder.correct(text.lower(), context).text)
         )
         stream = decoder.stream(context)
-        for word in filter(str.strip, split_words(text)):
+        for word in filter(str.strip, tokeniser(decoder.model.language).terms(text)):
             self.unaided += len(word) + 1
             for letter in word.lower():
                 if any(s.text.lower() == word.lower() for s in stream.candidates(SHOWN)):

@@ -12,8 +12,9 @@ from keyfst import files
 from keyfst.arrays import Array
 from keyfst.errors import InputError
 from keyfst.language import Language
+from keyfst.text.casing import Casing
+from keyfst.text.tokens import SENTENCE_END
 
-SENTENCE_END = "\n"
 BLOCK_CHARACTERS = 4_000_000
 
 _NOT_TEXT = {
@@ -73,11 +74,11 @@ def undo_sentence_case(corpus: Corpus, language: Language, known: Mapping[str, f
     firsts = np.concatenate([b[at] for b, at in zip(corpus.blocks, openers, strict=True)])
     inner = corpus.counts() - np.bincount(firsts, minlength=len(corpus.words))
     index = {word: number for number, word in enumerate(corpus.words)}
-    replacement = np.arange(len(corpus.words))
+    replacement, casing = np.arange(len(corpus.words)), Casing(language)
     for first in np.unique(firsts).tolist():
         word = corpus.words[first]
         lower = word.lower()
-        if lower == word or language.capitalise(lower) != word:
+        if lower == word or casing.capitalise(lower) != word:
             continue
         as_lower = (inner[index[lower]] if lower in index else 0, known.get(lower, 0))
         if as_lower > (inner[first], known.get(word, 0)):

@@ -27,7 +27,7 @@ def directory() -> Path:
 
 def prepared_bytes(model: Path) -> memoryview:
     """The prepared form of a model file: mapped from the cache, or else made in memory."""
-    entry = directory() / f"{verify(model).hex()}.{LAYOUT_VERSION}.prepared"
+    entry = directory() / f"{verify(model).checksum.hex()}.{LAYOUT_VERSION}.prepared"
     with suppress(OSError, ValueError):
         return _map(entry)
 

@@ -2,6 +2,7 @@
 
 import struct
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import xxhash
@@ -10,7 +11,7 @@ from keyfst.errors import InputError
 from keyfst.language import Language
 
 MAGIC = b"\x89KEYFST\n"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 HEADER = struct.Struct("<8sI16s")  # Magic, format version, and the checksum of all that follows.
 MAX_BYTES = 1 << 30
 
@@ -28,16 +29,21 @@ def damaged(path: Path, reason: object) -> InputError:
     return InputError(f"the model is damaged ({reason}); copy or build it again", path)
 
 
-def verify(path: Path) -> bytes:
-    """Check a model file's header against its contents, and return its checksum."""
+class Header(NamedTuple):
+    version: int
+    checksum: bytes
+
+
+def verify(path: Path) -> Header:
+    """Check a model file's header against its contents."""
     with path.open("rb") as file:
         header = file.read(HEADER.size)
         if len(header) < HEADER.size or not header.startswith(MAGIC):
             cure = "make one with `keyfst build`, which also imports ARPA files"
             raise InputError(f"this is not a keyfst model; {cure}", path)
         _, version, checksum = HEADER.unpack(header)
-        if version != FORMAT_VERSION:
-            problem = f"the model has format {version}, but this keyfst reads {FORMAT_VERSION}"
+        if not 1 <= version <= FORMAT_VERSION:
+            problem = f"the model has format {version}, but this keyfst reads 1 to {FORMAT_VERSION}"
             raise InputError(f"{problem}; upgrade keyfst, or build the model again", path)
         if path.stat().st_size > MAX_BYTES:
             raise InputError("the model is over 1 GiB; build it with lower limits", path)
@@ -46,4 +52,4 @@ def verify(path: Path) -> bytes:
             digest.update(block)
     if digest.digest() != checksum:
         raise damaged(path, "its checksum does not match")
-    return checksum
+    return Header(version, checksum)

@@ -4,7 +4,7 @@ import struct
 from enum import IntEnum
 
 # Part of each cached file's name: raise it whenever the prepared form changes.
-LAYOUT_VERSION = 4
+LAYOUT_VERSION = 5
 PLACE = struct.Struct("QQ")  # A section's start and size. These follow an 8-byte checksum.
 UNIT, UNIT_FIELDS = struct.Struct("IHH"), [("token", "u4"), ("left", "u2"), ("right", "u2")]
 

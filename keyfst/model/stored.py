@@ -178,8 +178,12 @@ class StoredModel(msgspec.Struct):
 @contextmanager
 def opened(path: Path) -> Iterator[StoredModel]:
     """The stored model. Whatever in the block finds it inconsistent is reported as damage."""
-    verify(path)
+    version = verify(path).version
     try:
-        yield msgspec.msgpack.decode(path.read_bytes()[HEADER.size :], type=StoredModel)
+        stored = msgspec.msgpack.decode(path.read_bytes()[HEADER.size :], type=StoredModel)
+        if version == 1:
+            language = stored.info.language.with_text_rules()
+            stored.info = msgspec.structs.replace(stored.info, language=language)
+        yield stored
     except (ValueError, LookupError, OverflowError, lzma.LZMAError, msgspec.DecodeError) as error:
         raise damaged(path, error) from error

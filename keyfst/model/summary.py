@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from keyfst.model.header import FORMAT_VERSION
+from keyfst.model.header import verify
 from keyfst.model.loaded import Model
 from keyfst.model.stored import opened
 
@@ -25,7 +25,7 @@ def summarise(model: Model) -> dict[str, Any]:
     return {
         "name": model.name,
         "language": model.language.name,
-        "format": FORMAT_VERSION,
+        "format": verify(model.path).version,
         "bytes": model.path.stat().st_size,
         "sources": model.info.sources,
         "units": tokens,

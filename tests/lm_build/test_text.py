@@ -6,18 +6,15 @@ from keyfst import InputError
 from keyfst.language import Language
 from keyfst.lm_build import corpus
 from keyfst.lm_build.word_lists import mix, read_word_list
-from keyfst.text import split_words
-
-
-def test_words_keep_apostrophes_and_lose_punctuation():
-    words = split_words('It’s 3.50, "co-op" there. Next\n')
-    assert words == ["It's", "3.50", "co", "-", "op", "there", "\n", "Next", "\n"]
+from keyfst.text.tokens import tokeniser
 
 
 def test_a_sentences_first_word_gets_its_usual_case(tmp_path):
     with gzip.open(tmp_path / "c.gz", "wt", encoding="utf-8-sig") as file:
         file.write("Das Haus\r\n\r\nHaus und das\r\nNeu")
-    text = corpus.index_words(map(split_words, corpus.read_blocks([tmp_path / "c.gz"])))
+    text = corpus.index_words(
+        map(tokeniser(Language.load("de")).terms, corpus.read_blocks([tmp_path / "c.gz"]))
+    )
     corpus.undo_sentence_case(text, Language.load("de"), {"neu": 1})
     assert (
         " ".join(text.words[word] for word in text.blocks[0])

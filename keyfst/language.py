@@ -7,9 +7,7 @@ import msgspec
 from keyfst import files
 from keyfst.errors import InputError
 
-_TEXT_RULES = (
-    "title capitals letter_words abbreviations ordinal_dots quotes clitics endings".split()
-)
+_TEXT_RULES = "title capitals letter_words abbreviations ordinal_dots quotes clitics endings"
 
 
 class Link(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -82,4 +80,5 @@ class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if self.name not in {path.stem for path in (files.DATA / "languages").glob("*.toml")}:
             return self
         bundled = Language.load(self.name)
-        return msgspec.structs.replace(self, **{f: getattr(bundled, f) for f in _TEXT_RULES})
+        rules = {field: getattr(bundled, field) for field in _TEXT_RULES.split()}
+        return msgspec.structs.replace(self, **rules)

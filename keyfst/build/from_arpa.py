@@ -1,5 +1,9 @@
 """Building a keyboard model around a language model that was estimated elsewhere."""
 
+import math
+import warnings
+from collections import defaultdict
+
 import numpy as np
 
 from keyfst import files
@@ -9,7 +13,13 @@ from keyfst.lexicon.learn_parts import learn_decompounder
 from keyfst.lexicon.units import Unit
 from keyfst.lm_build import prune
 from keyfst.lm_build.arpa import read_arpa
+from keyfst.model import Model
 from keyfst.model.stored import StoredModel
+
+# The share of words in capitals above which a file has no case. Fillers such as !sil are the rest.
+SHOUTING = 0.9
+# The share of its uses for which a word must have a capital, to be given one.
+USUALLY = 0.9
 
 
 def read_grammar(path: files.StrPath, renormalize: bool = True) -> Grammar:
@@ -23,6 +33,9 @@ def read_grammar(path: files.StrPath, renormalize: bool = True) -> Grammar:
 def import_arpa(path: files.StrPath, language: Language, renormalize: bool = True) -> StoredModel:
     """A model from an ARPA file of whole words or annotated units."""
     grammar = read_grammar(path, renormalize)
+    if _is_all_capitals(grammar.tokens):
+        warnings.warn(f"{path} is all in capitals; its words get their usual case", stacklevel=2)
+        grammar.tokens = _recased(grammar.tokens, _capitalised_words(language))
     decompounder = None
     if language.compounding:
         probabilities = np.exp(-grammar.ngrams.cost[grammar.ngrams.unigrams]).tolist()
@@ -33,3 +46,37 @@ def import_arpa(path: files.StrPath, language: Language, renormalize: bool = Tru
                 frequencies[lower] = frequencies.get(lower, 0) + probability
         decompounder = learn_decompounder(frequencies, language.compounding)
     return keyboard_model(grammar, language, decompounder, [path])
+
+
+def _is_all_capitals(tokens: list[Unit]) -> bool:
+    """Single letters, and markers such as <unk> and [noise], say nothing."""
+    words = [t.text for t in tokens if t.text[0].isalpha() and t.text[1:] != t.text[1:].swapcase()]
+    return sum(map(str.isupper, words)) > SHOUTING * len(words)
+
+
+def _recased(tokens: list[Unit], capitalised: dict[str, str]) -> list[Unit]:
+    recased, taken = [], set(tokens)
+    for unit in tokens:
+        lower = unit.text.lower()
+        other = unit._replace(text=lower if unit.left else capitalised.get(lower, lower))
+        recased.append(other if unit.text.isupper() and other not in taken else unit)
+        taken.add(other)
+    return recased
+
+
+def _capitalised_words(language: Language) -> dict[str, str]:
+    """Words such as I and London, by their lower case, if a bundled model knows the language."""
+    path = files.DATA / "models" / f"{language.name}.keyfst"
+    if not (language.spaced and path.is_file()):
+        return {}
+    model = Model(path)
+    casings: defaultdict[str, dict[str, float]] = defaultdict(dict)
+    costs = model.unigram_costs.tolist()
+    for number, token in enumerate(model.units["token"].tolist()):
+        if token == number and not (unit := model.unit(number)).left and not unit.right:
+            casings[unit.text.lower()][unit.text] = math.exp(-costs[token])
+    return {
+        lower: max(uses, key=uses.__getitem__)
+        for lower, uses in casings.items()
+        if uses.get(lower, 0) < (1 - USUALLY) * sum(uses.values())
+    }

@@ -17,6 +17,8 @@ from keyfst.lm_build.ngrams import BEGIN, END, NEVER, UNKNOWN, Ngrams
 MAX_ORDER = 5
 NATS = -math.log(10)  # For each unit of log10 probability.
 RESERVED = ("<s>", "</s>", "<unk>")
+_RESERVED_IN_CAPITALS = {token.upper(): token for token in RESERVED}
+_IRSTLM = ("iARPA", "qARPA", "blmt", "Qblmt")  # Intermediate, quantised and binary.
 _DECLARATION = re.compile(r"ngram\s+(\d+)\s*=\s*(\d+)")
 _HEADING = re.compile(r"\\(\d+)-grams:")
 _FIELDS = re.compile(r"[^ \t]+")
@@ -65,6 +67,10 @@ def _read_sections(path: files.StrPath) -> tuple[list[Array], list[str]]:
         if not fields:
             continue
         if not started:
+            if fields[0] in _IRSTLM:
+                problem = f"this is IRSTLM's {fields[0]} format, whose numbers are not ARPA's"
+                cure = "convert it with `compile-lm --text=yes FILE lm.arpa`"
+                raise InputError(f"{problem}; {cure}", path, number)
             started = fields[0].lower() == "\\data\\"
         elif fields[0].lower() == "\\end\\":
             ended = True
@@ -108,9 +114,10 @@ def _parse(fields: list[str], order: int, index: dict[str, int]) -> list[float]:
     backoff = min(float(fields[-1]) * NATS, NEVER) if len(fields) == order + 2 else 0.0
     if not (order > 0 < len(fields) - order <= 2 and cost > -1e-4 and math.isfinite(backoff)):
         raise ValueError
+    words = [_RESERVED_IN_CAPITALS.get(word, word) for word in fields[1 : order + 1]]
     if order == 1:
-        index.setdefault(fields[1], UNKNOWN if fields[1] == "<UNK>" else len(index))
-    return [*map(index.__getitem__, fields[1 : order + 1]), cost, backoff]
+        index.setdefault(words[0], len(index))
+    return [*map(index.__getitem__, words), cost, backoff]
 
 
 def _unigram_model(rows: Array, size: int, path: files.StrPath) -> Ngrams:

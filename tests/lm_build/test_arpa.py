@@ -128,3 +128,27 @@ def test_a_malformed_file_is_refused(tmp_path, old, new, message):
     (tmp_path / "lm.arpa").write_text(ARPA.replace(old, new), "utf-8")
     with pytest.raises(keyfst.InputError, match=message):
         read_arpa(tmp_path / "lm.arpa")
+
+
+@pytest.mark.parametrize("heading", ["iARPA", "qARPA 2 256 256"])
+def test_irstlm_formats_are_refused(tmp_path, heading):
+    with pytest.raises(keyfst.InputError, match="compile-lm --text=yes"):
+        from_text(tmp_path, f"{heading}\n\n{ARPA}")
+
+
+def unigrams(words):
+    rows = "".join(f"-1 {word}\n" for word in words.split())
+    return f"\\data\\\nngram 1={len(words.split())}\n\\1-grams:\n{rows}\\end\\\n"
+
+
+@pytest.mark.parametrize("markers", ["<s> </s> <unk> [noise]", "<S> </S> <UNK>"])
+def test_a_model_in_capitals_does_not_shout(tmp_path, markers):
+    with pytest.warns(UserWarning, match="all in capitals"):
+        model = from_text(tmp_path, unigrams(f"{markers} HELLO WORLD I DON'T LIKE LONDON"))
+    typed = "world hello i dont like london"
+    assert keyfst.Decoder(model).correct(typed).text == "World hello I don't like London"
+
+
+def test_capitals_among_other_words_stay(tmp_path):
+    model = from_text(tmp_path, unigrams("<s> </s> the NASA USA"))
+    assert keyfst.Decoder(model).correct("the nasa").text == "The NASA"

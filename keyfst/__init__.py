@@ -46,3 +46,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'keyfst' has no attribute {name!r}")
     return getattr(import_module(f"keyfst.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "pinyin", *(name for name in globals() if name.startswith("__"))]

@@ -3,11 +3,9 @@
 import codecs
 import errno
 import io
-import lzma
 import os
 import sys
 import unicodedata
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from importlib import import_module
@@ -17,6 +15,8 @@ from typing import IO, TypeVar
 import msgspec
 
 from keyfst.errors import InputError
+from keyfst.inputs import check_output, note_input
+from keyfst.terminal import TerminalWriter
 
 StrPath = str | os.PathLike[str]
 T = TypeVar("T")
@@ -36,6 +36,7 @@ def find(name: StrPath, folder: str, suffix: str) -> Path:
             f"{os.fspath(name)!r} is neither a file nor one of the bundled {folder} "
             f"({', '.join(sorted(bundled))}); name one of those, or give a file's path"
         )
+    note_input(path)
     return path
 
 
@@ -49,32 +50,58 @@ def _open_bytes(path: StrPath) -> AbstractContextManager[IO[bytes]]:
     return xopen(path, "rb", threads=0)
 
 
-def read_byte_lines(path: StrPath) -> Iterator[tuple[int, bytes]]:
-    """Number and bytes of each line of a file, plain or compressed; "-" is standard input."""
-    number = 0
+@contextmanager
+def _reading(path: StrPath) -> Iterator[IO[bytes]]:
+    note_input(0 if path == "-" else path)
     try:
         with _open_bytes(path) as file:
-            while line := file.readline(4 * MAX_LINE_CHARACTERS + 4):
-                if len(line) > MAX_LINE_CHARACTERS < len(line.decode(errors="replace")):
-                    problem = f"over {MAX_LINE_CHARACTERS:,} characters; break it into lines"
-                    raise InputError(problem, path, number + 1)
-                if number == 0:
-                    line = line.removeprefix(codecs.BOM_UTF8)
-                for part in line.splitlines() if b"\r" in line else (line.rstrip(b"\n"),):
-                    number += 1
-                    yield number, part
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+            yield file
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # Each decompressor has errors of its own, with no common base.
         reason = getattr(error, "strerror", None) or error
         problem = f"cannot be read ({reason}); check the path, and that the file is whole"
         raise InputError(problem, path) from error
 
 
+def opening(path: StrPath, size: int) -> bytes:
+    """The first bytes of a file that is no input, or none if it cannot be read."""
+    with suppress(Exception), _open_bytes(path) as file:
+        return file.read(size).removeprefix(codecs.BOM_UTF8)
+    return b""
+
+
+def read_bytes(path: StrPath) -> bytes:
+    with _reading(path) as file:
+        return file.read().removeprefix(codecs.BOM_UTF8)
+
+
+def read_byte_lines(path: StrPath) -> Iterator[tuple[int, bytes]]:
+    """Number and bytes of each line of a file, plain or compressed; "-" is standard input."""
+    number = 0
+    with _reading(path) as file:
+        while line := file.readline(4 * MAX_LINE_CHARACTERS + 4):
+            if len(line) > MAX_LINE_CHARACTERS < len(line.decode(errors="replace")):
+                problem = f"over {MAX_LINE_CHARACTERS:,} characters; break it into lines"
+                raise InputError(problem, path, number + 1)
+            if number == 0:
+                line = line.removeprefix(codecs.BOM_UTF8)
+            for part in line.splitlines() if b"\r" in line else (line.rstrip(b"\n"),):
+                number += 1
+                yield number, part
+
+
 def line_text(line: bytes, path: StrPath, number: int) -> str:
+    """UTF-16 may pass for UTF-8, but has a zero byte beside each line break and space."""
     try:
-        return unicodedata.normalize("NFC", line.decode())
+        if 0 not in line or (line.count(0) == 1 and line.strip(b"\0") == line):
+            return unicodedata.normalize("NFC", line.decode())
     except UnicodeError:
-        problem = "this is not UTF-8 text; check that it is the right file, and save it as UTF-8"
-        raise InputError(problem, path, number) from None
+        pass
+    problem = "this is not UTF-8 text" + " (it has zero bytes, as UTF-16 does)" * (0 in line)
+    raise InputError(
+        f"{problem}; check that it is the right file, and save it as UTF-8", path, number
+    )
 
 
 def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
@@ -115,8 +142,12 @@ def read_json(path: StrPath, shape: type[T], cure: str) -> T:
 
 
 @contextmanager
-def replacing(path: StrPath) -> Iterator[IO[bytes]]:
-    """A new file that takes the place of `path` if the block succeeds."""
+def replacing(path: StrPath, mode: int = 0o666) -> Iterator[IO[bytes]]:
+    """A new file that takes the place of `path` if the block succeeds.
+
+    It keeps the old file's permissions; `mode` is for when there is none.
+    """
+    check_output(path)
     target = Path(path)
     if target.exists() and not target.is_file():
         with target.open("wb") as file:  # A pipe or a device can only be written in place.
@@ -125,13 +156,14 @@ def replacing(path: StrPath) -> Iterator[IO[bytes]]:
     target = target.resolve()
     hidden = target.with_name(f".keyfst-{os.urandom(6).hex()}")
     try:
-        descriptor = _create(hidden, target.stat().st_mode & 0o777 if target.exists() else 0o666)
+        descriptor = _create(hidden, target.stat().st_mode & 0o777 if target.exists() else mode)
     except OSError as error:
         problem = f"cannot be written ({error.strerror}); choose a folder that you can write to"
         raise InputError(problem, path) from error
     try:
         with open(descriptor, "rb+", closefd=False) as file:
             yield file
+        check_output(path)  # Inputs may have been opened since.
         os.fsync(descriptor)
         if not hidden.exists():
             # Only with some `src_dir_fd`, unused as it is, does this follow the symbolic link.
@@ -155,17 +187,18 @@ def _create(path: Path, mode: int) -> int:
 
 
 @contextmanager
-def write_text(path: StrPath | None) -> Iterator[IO[str]]:
+def write_text(path: StrPath | None, mode: int = 0o666) -> Iterator[IO[str]]:
     """A UTF-8 file, compressed if its name says so, that appears whole or not at all."""
     if path is None or path == "-":
         yield sys.stdout
         return
-    with replacing(path) as raw:
+    with replacing(path, mode) as raw:
+        writer = TerminalWriter if raw.isatty() else io.TextIOWrapper
         if (suffix := Path(path).suffix.lower()) in COMPRESSED:
             from xopen import xopen
 
             raw = xopen(raw, "wb", format=suffix[1:], threads=0)
-        with io.TextIOWrapper(raw, "utf-8", newline="\n") as file:
+        with writer(raw, "utf-8", newline="\n") as file:
             yield file
 
 

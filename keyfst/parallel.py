@@ -15,6 +15,8 @@ MAX_JOBS = 256
 class Workers:
     """This thread, or several threads. Use it in a `with` block."""
 
+    remote = False  # Whether the workers may not see this process's files.
+
     def __init__(self, jobs: int = 1) -> None:
         if not 1 <= jobs <= MAX_JOBS:
             raise InputError(f"choose 1 to {MAX_JOBS} jobs")
@@ -50,8 +52,11 @@ class Workers:
                 fault = error
                 break
             if len(pending) > 2 * self.jobs:
-                yield pending.popleft().result()
+                yield self._result(pending.popleft())
         while pending:
-            yield pending.popleft().result()
+            yield self._result(pending.popleft())
         if fault:
             raise fault
+
+    def _result(self, future: Any) -> Any:
+        return future.result()

@@ -11,6 +11,7 @@ from importlib import import_module
 
 from keyfst.cli.parser import make_parser
 from keyfst.errors import InputError, MissingExtraError
+from keyfst.terminal import TerminalWriter, printable
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -18,6 +19,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="replace", write_through=False)
+        if sys.stdout.isatty():
+            terminal = os.fdopen(sys.stdout.fileno(), "wb", closefd=False)
+            sys.stdout = TerminalWriter(terminal, "utf-8", "replace", line_buffering=True)
         # A polite kill unwinds as Ctrl-C does, and so removes temporary files.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         gc.set_threshold(100_000)  # Parsing makes many small objects, and no cycles.
@@ -25,8 +29,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     options = make_parser().parse_args(arguments)
     module, function = options.run.split(":")
+    from keyfst.cli.outputs import nothing_destroyed  # Not before, so that --help is instant.
+
     try:
-        with warnings.catch_warnings():
+        with nothing_destroyed(options), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
             getattr(import_module(f"keyfst.cli.{module}"), function)(options)
         sys.stdout.flush()
@@ -51,7 +57,7 @@ def _explained(error: Exception) -> str:
 
 
 def say(message: str) -> None:
-    print(f"keyfst: {message}", file=sys.stderr)
+    print(f"keyfst: {printable(message)}", file=sys.stderr)
 
 
 def show_stages() -> None:

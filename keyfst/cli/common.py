@@ -2,8 +2,7 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -66,14 +65,16 @@ def print_lines(lines: Iterable[str], path: str | None, interactive: bool = Fals
                 file.flush()
 
 
-@contextmanager
-def bad_line_counter(options: Namespace) -> Iterator[Callable[[InputError], None] | None]:
-    first, count = None, 0
+class BadLines:
+    """Counts the lines that were passed over."""
 
-    def note(error: InputError) -> None:
-        nonlocal first, count
-        first, count = first or error, count + 1
+    def __init__(self) -> None:
+        self.first: InputError | None = None
+        self.count = 0
 
-    yield note if options.skip_bad else None
-    if count:
-        say(f"skipped {count} bad line{'s' * (count > 1)}; the first: {first}")
+    def add(self, error: InputError) -> None:
+        self.first, self.count = self.first or error, self.count + 1
+
+    def report(self) -> None:
+        if self.count:
+            say(f"skipped {self.count} bad line{'s' * (self.count > 1)}; the first: {self.first}")

@@ -6,7 +6,7 @@ from functools import partial
 
 from keyfst import files
 from keyfst.cli.common import (
-    bad_line_counter,
+    BadLines,
     dictionary_for,
     format_result,
     nbest_for,
@@ -48,9 +48,12 @@ def decode(options: Namespace) -> None:
     check_nbest(nbest_for(options))
     work = partial(_decoded_lines, nbest=nbest_for(options), format=options.format)
     decoder = decoder_for(options, options.model)
-    with workers_for(options) as workers, bad_line_counter(options) as on_error:
+    bad = BadLines()
+    with workers_for(options) as workers:
+        on_error = bad.add if options.skip_bad else None
         lines = map_logs(work, decoder, options.logs, workers, on_error)
         print_lines(lines, options.output, interactive="-" in options.logs)
+    bad.report()
 
 
 def correct(options: Namespace) -> None:

@@ -3,13 +3,46 @@
 import os
 from argparse import ArgumentParser
 from collections.abc import Callable
+from enum import Enum
 
 AddCommand = Callable[[str, str, str], ArgumentParser]
 
 MODEL = "a bundled model (da, de, en, nl, zh) or a model file"
 LAYOUT = "a bundled layout (qwerty, de-qwertz, da-qwerty, ...) or a layout file"
 LOGS = "touch logs in JSON Lines, plain or compressed; - is standard input"
-OUTPUT = "write here instead of to standard output"
+
+
+class Kind(Enum):
+    """What a file holds, as far as that decides what may replace it."""
+
+    DICTIONARY = "a dictionary"
+    LOG = "a touch log"
+    MODEL = "a model"
+    OTHER = "the output"
+    PAGE = "a report"
+    PICTURE = "a picture"
+
+    def output(self, path: str) -> "Output":
+        """The `type` of each option that names a file to write."""
+        output = Output(path)
+        output.kind = self
+        return output
+
+
+class Output(str):
+    kind: Kind
+
+
+def output_option(parser: ArgumentParser, kind: Kind = Kind.OTHER, required: str = "") -> None:
+    """Without help for it as a `required` option, the default is standard output."""
+    parser.add_argument(
+        "--output",
+        "-o",
+        type=kind.output,
+        required=bool(required),
+        metavar="FILE",
+        help=required or "write here instead of to standard output",
+    )
 
 
 def text(argument: str) -> str:
@@ -65,7 +98,7 @@ def output_options(parser: ArgumentParser) -> None:
         default="text",
         help="the best text, or candidates with their costs",
     )
-    parser.add_argument("--output", "-o", metavar="FILE", help=OUTPUT)
+    output_option(parser)
 
 
 def worker_options(parser: ArgumentParser) -> None:

@@ -7,11 +7,12 @@ from keyfst.cli.options import (
     LAYOUT,
     LOGS,
     MODEL,
-    OUTPUT,
     AddCommand,
+    Kind,
     commands_of,
     decoder_options,
     limit_options,
+    output_option,
     output_options,
     text,
     worker_options,
@@ -86,7 +87,10 @@ def _decoding(command: AddCommand) -> None:
         help="also type the references faultlessly, for keystroke savings and false corrections",
     )
     evaluate.add_argument(
-        "--report", metavar="FILE.html", help="write a page that shows what went wrong"
+        "--report",
+        type=Kind.PAGE.output,
+        metavar="FILE.html",
+        help="write a page that shows what went wrong",
     )
 
     correct = command(
@@ -130,9 +134,7 @@ def _models(command: AddCommand) -> None:
             help="a curated word list: nothing outside it is suggested",
         )
         limit_options(parser)
-    build.add_argument(
-        "--output", "-o", required=True, metavar="FILE", help="the model file to write"
-    )
+    output_option(build, Kind.MODEL, required="the model file to write")
     build.add_argument(
         "--arpa", metavar="FILE", help="import this language model instead of reading text"
     )
@@ -171,7 +173,7 @@ def _models(command: AddCommand) -> None:
     )
     prepare = command("prepare", "models:prepare", "write the flat arrays that a C++ program maps")
     prepare.add_argument("model", metavar="M", help=MODEL)
-    prepare.add_argument("--output", "-o", required=True, metavar="FILE")
+    output_option(prepare, required="the file to write")
     info = command("info", "models:info", "show what a model holds")
     info.add_argument("model", metavar="M", help=MODEL)
     info.add_argument("--json", action="store_true", help="print one JSON object")
@@ -186,7 +188,7 @@ def _logs(command: AddCommand) -> None:
     simulate.add_argument("--mode", choices=("tap", "swipe"), required=True)
     simulate.add_argument("--seed", type=int, default=0, metavar="N")
     simulate.add_argument("--spatial", metavar="FILE", help="parameters written by `keyfst fit`")
-    simulate.add_argument("--output", "-o", metavar="FILE", help=OUTPUT)
+    output_option(simulate, Kind.LOG)
 
     fit = command(
         "fit",
@@ -200,7 +202,7 @@ def _logs(command: AddCommand) -> None:
         "--spatial", metavar="FILE", help="start from these parameters instead of the defaults"
     )
     fit.add_argument("--user", help="make a profile from this user's utterances alone")
-    fit.add_argument("--output", "-o", metavar="FILE", help=OUTPUT)
+    output_option(fit)
 
     convert = command(
         "convert", "logs:convert", "turn other formats of touch data into a touch log"
@@ -212,7 +214,7 @@ def _logs(command: AddCommand) -> None:
         required=True,
         choices=("hws", "futo", "tsi", "imk", "vertanen", "csv"),
     )
-    convert.add_argument("--output", "-o", metavar="FILE", help=OUTPUT)
+    output_option(convert, Kind.LOG)
     convert.add_argument(
         "--layout", metavar="L", help="the layout to name in the log; for vertanen, its layout file"
     )
@@ -237,7 +239,7 @@ def _logs(command: AddCommand) -> None:
     plot.add_argument(
         "--id", type=text, required=True, help="the utterance's id, or its line if it has none"
     )
-    plot.add_argument("--output", "-o", required=True, metavar="FILE.png", help="PNG, SVG or PDF")
+    output_option(plot, Kind.PICTURE, required="a .png, .svg or .pdf file")
     decoder_options(plot)
 
 
@@ -269,6 +271,4 @@ def _words(command: AddCommand) -> None:
     with_dictionary("import", "words:import_list", "learn a word list").add_argument(
         "file", metavar="FILE"
     )
-    with_dictionary("export", "words:export_list", "print everything as a word list").add_argument(
-        "--output", "-o", metavar="FILE", help=OUTPUT
-    )
+    output_option(with_dictionary("export", "words:export_list", "print everything as a word list"))

@@ -5,6 +5,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain
+from pathlib import Path
 from typing import TypeVar
 
 from keyfst import files
@@ -18,16 +19,19 @@ from keyfst.cli.common import (
 )
 from keyfst.errors import InputError
 from keyfst.pinyin.cases import Case, read_cases, read_parallel
-from keyfst.pinyin.converter import DEFAULT_BEAM, DEFAULT_CANDIDATES, Converter
+from keyfst.pinyin.converter import BUNDLED_GPT, DEFAULT_BEAM, DEFAULT_CANDIDATES, Converter
 
 R = TypeVar("R")
 CHUNK_CASES = 50
 
 
 def _converter(options: Namespace) -> Converter:
+    gpt = options.gpt
+    if gpt not in (None, "none", BUNDLED_GPT) and Path(gpt).exists():
+        gpt = Path(gpt).absolute()  # As a path, it is sent to a cluster's workers.
     return Converter(
         options.model,
-        gpt=options.gpt,
+        gpt=gpt,
         gpt_alone=options.gpt_alone,
         threads=max(options.gpt_threads, 1),
         dictionary=dictionary_for(options),

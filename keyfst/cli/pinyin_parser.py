@@ -3,9 +3,10 @@
 from argparse import ArgumentParser
 
 from keyfst.cli.options import (
-    OUTPUT,
+    Kind,
     commands_of,
     limit_options,
+    output_option,
     output_options,
     text,
     worker_options,
@@ -101,9 +102,7 @@ def add_pinyin_commands(parser: ArgumentParser) -> None:
     build.add_argument(
         "--dictionary", metavar="FILE", help="words and readings in libime's or Rime's text form"
     )
-    build.add_argument(
-        "--output", "-o", required=True, metavar="FILE", help="the model file to write"
-    )
+    output_option(build, Kind.MODEL, required="the model file to write")
     limit_options(build, units=250_000, ngrams=3_000_000)
 
     dataset = command(
@@ -120,7 +119,7 @@ def add_pinyin_commands(parser: ArgumentParser) -> None:
         help="cases for each domain and pair of lengths (default: 2000)",
     )
     dataset.add_argument("--seed", type=int, default=0, metavar="N")
-    dataset.add_argument("--output", "-o", metavar="FILE", help=OUTPUT)
+    output_option(dataset)
 
     train = command(
         "train",
@@ -180,4 +179,4 @@ def add_pinyin_commands(parser: ArgumentParser) -> None:
         "quantize", "pinyin_building:quantize", "store a checkpoint as one 8-bit file for --gpt"
     )
     quantize.add_argument("checkpoint", metavar="NAME|DIR")
-    quantize.add_argument("--output", "-o", required=True, metavar="FILE")
+    output_option(quantize, required="the file to write")

@@ -1,12 +1,15 @@
 """eval."""
 
+import re
+import warnings
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
 from keyfst import files
-from keyfst.cli.common import bad_line_counter, print_lines, to_json, workers_for
+from keyfst.cli.common import BadLines, print_lines, to_json, workers_for
 from keyfst.cli.decoding import decoder_for
 from keyfst.decoder.decoder import Decoder, check_nbest
 from keyfst.decoder.logs import map_logs
@@ -15,6 +18,7 @@ from keyfst.evaluation.diagnosis import Diagnosis, diagnose
 from keyfst.evaluation.error_rates import Tally, reference_of
 from keyfst.evaluation.suggestions import SuggestionTally
 from keyfst.logs import Utterance
+from keyfst.logs.layouts import UnknownLayoutError
 
 
 class _Outcome(NamedTuple):
@@ -22,11 +26,13 @@ class _Outcome(NamedTuple):
     texts: list[str]  # Of the candidates, best first.
     rival_text: str | None
     diagnosis: Diagnosis | None
+    language: str
 
 
 def _outcomes(
     decoder: Decoder, chunk: Iterator[Utterance], nbest: int, rival: Decoder | None, explain: bool
-) -> list[_Outcome]:
+) -> list[_Outcome | None]:
+    """None for a line that was skipped."""
     utterances = list(chunk)
     rival_results = rival.decode_all(utterances) if rival else None
     return [
@@ -35,7 +41,10 @@ def _outcomes(
             [candidate.text for candidate in result.candidates],
             rival_results[at].text if rival_results else None,
             diagnose(decoder, utterances[at], result.text) if explain else None,
+            str(utterances[at].language or ""),
         )
+        if utterances[at].place[0]
+        else None
         for at, result in enumerate(decoder.decode_all(utterances, nbest))
     ]
 
@@ -49,10 +58,19 @@ def evaluate(options: Namespace) -> None:
 
         report = Report(decoder)
     tally, rival_tally, oracle, helped, lines = Tally(), Tally(), Tally(), SuggestionTally(), []
-    with workers_for(options) as workers, bad_line_counter(options) as on_error:
+    bad, languages = BadLines(), Counter[str]()
+    # A release may mix in a few utterances from other keyboards.
+    passable = InputError if options.skip_bad else UnknownLayoutError
+    with workers_for(options) as workers:
         work = partial(_outcomes, nbest=nbest, rival=rival, explain=report is not None)
-        outcomes = map_logs(work, decoder, options.logs, workers, on_error, check=reference_of)
-        for reference, texts, rival_text, diagnosis in files.progress(outcomes, "utterances"):
+        outcomes = map_logs(work, decoder, options.logs, workers, bad.add, reference_of, passable)
+        for outcome in files.progress(outcomes, "utterances"):
+            if options.show:
+                lines.append(outcome.texts[0] if outcome else "")
+            if outcome is None:
+                continue
+            reference, texts, rival_text, diagnosis, language = outcome
+            languages[language] += 1
             tally.add(reference, texts[0])
             if nbest > 1:
                 oracle.add_closest(reference, texts)
@@ -62,11 +80,14 @@ def evaluate(options: Namespace) -> None:
                 helped.add(decoder, reference)
             if report and diagnosis:
                 report.add(diagnosis)
-            if options.show:
-                lines.append(texts[0])
     if not tally.words:
-        raise InputError("there is no utterance to score; give a touch log", options.logs[0])
+        nothing = InputError("there is no utterance to score; give a touch log", options.logs[0])
+        raise bad.first or nothing
+    bad.report()
+    _warn_of_other_languages(languages, decoder.model.language.name)
     summary = tally.summary() | (helped.summary() if options.suggestions else {})
+    if bad.count:
+        summary["skipped"] = bad.count
     if nbest > 1:
         summary |= {"nbest": nbest, "oracle_wer": oracle.wer}
     if rival:
@@ -75,6 +96,23 @@ def evaluate(options: Namespace) -> None:
         report.write(options.report, summary)
     as_json = options.json or options.format == "jsonl"
     print_lines([*lines, *([to_json(summary)] if as_json else _describe(summary))], options.output)
+
+
+def _warn_of_other_languages(counts: Counter[str], own: str) -> None:
+    def without_region(tag: str) -> str:
+        return re.split("[-_]", tag.strip().lower())[0]
+
+    others = [
+        f"{count} in {language!r}"
+        for language, count in counts.most_common()
+        if without_region(language) not in ("", without_region(own))
+    ]
+    if others:
+        warnings.warn(
+            f"the model's language is {own!r}, but of {counts.total()} utterances scored, the log "
+            f"has {', '.join(others[:5])}; score each language with its own model",
+            stacklevel=1,
+        )
 
 
 def _describe(summary: dict[str, Any]) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from keyfst import files
 from keyfst.cli.common import existing_dictionary, print_lines
 from keyfst.decoder.dictionary import UserDictionary
 from keyfst.errors import InputError
@@ -63,4 +64,5 @@ def export_list(options: Namespace) -> None:
         lines = [entry_line([word], count, reading) for word, count, reading in dictionary.words()]
         lines += [entry_line([a, b], count, PAIR) for a, b, count in dictionary.pairs()]
         lines += [entry_line([word], None, BLOCKED) for word in dictionary.blocked()]
-    print_lines(lines, options.output)
+    with files.write_text(options.output, mode=0o600) as file:  # As private as the dictionary.
+        file.writelines(f"{line}\n" for line in lines)

@@ -4,7 +4,6 @@ import math
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from pathlib import Path as FilePath
 from typing import TYPE_CHECKING
 
 from keyfst import _native, files
@@ -16,6 +15,7 @@ from keyfst.decoder.results import Candidate, Lattice, Result
 from keyfst.decoder.writing import Writer
 from keyfst.errors import InputError
 from keyfst.logs import Stroke, Utterance
+from keyfst.logs.layouts import layout_of
 from keyfst.model import Model
 from keyfst.paths import Path
 from keyfst.spatial.layout import Layout
@@ -173,16 +173,9 @@ class Decoder:
         """The layout that an utterance names is a file beside its log, or a bundled one."""
         if self._layout_is_fixed or not utterance.layout:
             return self.keyboard
-        key = name, log = utterance.layout, utterance.place[0]
+        key = utterance.layout, utterance.place[0]
         if key not in self._named_keyboards:
-            beside = FilePath(log or "").parent / f"{name}.json"
-            try:
-                layout = Layout.load(beside if log and beside.is_file() else name)
-            except (InputError, OSError) as error:
-                raise InputError(
-                    f"unknown layout: {error} with --layout", *utterance.place
-                ) from error
-            self._named_keyboards[key] = self._keyboard(layout)
+            self._named_keyboards[key] = self._keyboard(layout_of(utterance))
         return self._named_keyboards[key]
 
     def _keyboard(self, layout: Layout) -> Keyboard:

@@ -1,20 +1,25 @@
 """Decoding whole log files, a chunk of lines at a time."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from typing import TypeVar
+from functools import lru_cache, partial
+from typing import NamedTuple, TypeVar
 
 from keyfst import files
 from keyfst.decoder.decoder import Decoder
 from keyfst.errors import InputError
-from keyfst.logs import Utterance
+from keyfst.logs import Utterance, layouts
 from keyfst.logs.jsonl import parse_lines
 from keyfst.parallel import Workers
 
 R = TypeVar("R")
 Work = Callable[[Decoder, Iterator[Utterance]], list[R]]
-Chunk = tuple[files.StrPath, list[tuple[int, bytes]]]
 CHUNK_BYTES = 200_000
+
+
+class _Chunk(NamedTuple):
+    path: files.StrPath
+    lines: list[tuple[int, bytes]]
+    named: dict[str, layouts.Found]  # The layouts that the lines name, if the workers are remote.
 
 
 def map_logs(
@@ -24,43 +29,56 @@ def map_logs(
     workers: Workers,
     on_error: Callable[[InputError], None] | None = None,
     check: Callable[[Utterance], object] | None = None,
+    passable: type[InputError] = InputError,
 ) -> Iterator[R]:
     """What `work` gives for each chunk of utterances, in order. The workers share the parsing too.
 
-    A bad line, or one that `check` finds fault with, is treated as in `read_log`.
+    A bad line, or one that `check` finds fault with, is treated as in `read_log`. Only `passable`
+    errors go to `on_error`.
     """
-    job = partial(_work_on_chunk, work, decoder, check, on_error is not None)
-    for results, errors in workers.map(job, _chunks(paths, workers)):
+    job = partial(_work_on_chunk, work, decoder, check, passable if on_error else None)
+    for results, passed, fatal in workers.map(job, _chunks(paths, workers)):
         yield from results
-        for error in errors:
-            if on_error is None:
-                raise error
-            on_error(error)
+        if on_error:
+            for error in passed:
+                on_error(error)
+        if fatal:
+            raise fatal
 
 
-def _chunks(paths: Iterable[files.StrPath], workers: Workers) -> Iterator[Chunk]:
+def _chunks(paths: Iterable[files.StrPath], workers: Workers) -> Iterator[_Chunk]:
+    find = lru_cache(256)(layouts.find)
     for path in paths:
         size = 0 if path == "-" and workers.jobs == 1 else CHUNK_BYTES  # A pipe may await answers.
         for lines in files.chunked(files.read_byte_lines(path), size, files.line_size):
-            yield path, lines
+            names = layouts.names_in(lines) if workers.remote else ()
+            yield _Chunk(path, lines, {name: find(name, str(path)) for name in names})
 
 
 def _work_on_chunk(
     work: Work[R],
     decoder: Decoder,
     check: Callable[[Utterance], object] | None,
-    skip_bad: bool,
-    chunk: Chunk,
-) -> tuple[list[R], list[InputError]]:
+    passable: type[InputError] | None,
+    chunk: _Chunk,
+) -> tuple[list[R], list[InputError], InputError | None]:
     """Errors are returned, so that the lines before one keep their results."""
-    path, lines = chunk
-    errors: list[InputError] = []
+    passed: list[InputError] = []
+    fatal = None
     checks = [decoder.keyboard_for, *([check] if check else [])]
+    if chunk.named:
+        checks.insert(0, partial(layouts.attach, chunk.named))
+
+    def on_error(error: InputError) -> None:
+        if not (passable and isinstance(error, passable)):
+            raise error
+        passed.append(error)
 
     def utterances() -> Iterator[Utterance]:
+        nonlocal fatal
         try:
-            yield from parse_lines(lines, path, errors.append if skip_bad else None, checks)
+            yield from parse_lines(chunk.lines, chunk.path, on_error, checks)
         except InputError as error:
-            errors.append(error)
+            fatal = error
 
-    return work(decoder, utterances()), errors
+    return work(decoder, utterances()), passed, fatal

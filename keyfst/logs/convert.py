@@ -6,11 +6,12 @@ from pathlib import Path
 
 import msgspec
 
-from keyfst import _native, files
+from keyfst import files
 from keyfst.errors import InputError
 from keyfst.logs import events, studies, vertanen
 from keyfst.logs.conversion import Conversion
 from keyfst.logs.jsonl import Utterance, write_log
+from keyfst.logs.order import in_order
 
 READERS: dict[str, Callable[[files.StrPath, Conversion], Iterator[Utterance]]] = {
     "csv": events.read_events,
@@ -41,10 +42,11 @@ def _write_layouts(conversion: Conversion, folder: Path) -> None:
     for name, layout in conversion.layouts.items():
         path = folder / f"{name}.json"
         text = msgspec.json.format(msgspec.json.encode(layout)).decode() + "\n"
-        if path.exists() and files.read_text(path) != text:
+        if not path.exists():
+            with files.write_text(path) as file:
+                file.write(text)
+        elif files.read_text(path) != text:
             raise InputError("another layout is already there; move it, and convert again", path)
-        with files.write_text(path) as file:
-            file.write(text)
 
 
 def read_foreign(
@@ -53,7 +55,7 @@ def read_foreign(
     for path in paths:
         for utterance in READERS[source](path, conversion):
             try:
-                _native.check_strokes(utterance.strokes)
+                utterance.strokes = in_order(utterance.strokes)
             except ValueError as error:
                 conversion.dropped[f"an utterance in which {re.split('[;,]', str(error))[0]}"] += 1
                 continue

@@ -1,11 +1,13 @@
 """The touch log: JSON Lines, one utterance on each."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 import msgspec
 
-from keyfst import _native, files
+from keyfst import files
 from keyfst.errors import InputError
+from keyfst.logs.order import in_order
 from keyfst.strokes import Stroke
 from keyfst.text import composed
 
@@ -15,6 +17,12 @@ _SHAPE = 'each line is an object like {"strokes": [[[x, y, ms], ...], "exact tex
 class Utterance(msgspec.Struct, omit_defaults=True, kw_only=True, dict=True):
     id: str | int | None = None
     user: str | int | None = None
+    # Labels, which may be any JSON. Decoding reads none of them.
+    condition: Any = None
+    language: Any = None
+    set: Any = None
+    device: Any = None
+    experiment: Any = None
     layout: str | None = None
     text: str | None = None  # The reference. Decoding never reads it.
     context: str | None = None
@@ -24,6 +32,10 @@ class Utterance(msgspec.Struct, omit_defaults=True, kw_only=True, dict=True):
     def place(self) -> tuple[files.StrPath | None, int | None]:
         """The file and line that this was read from."""
         return self.__dict__.get("_place", (None, None))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """msgspec would leave out the place, by which a layout is found."""
+        return *super().__reduce__(), self.__dict__
 
 
 _decode = msgspec.json.Decoder(Utterance).decode
@@ -42,10 +54,10 @@ def _parse(line: bytes, path: files.StrPath, number: int) -> Utterance | None:
             problem = "a number is NaN or infinite; remove that point"
         raise InputError(problem, path, number) from None
     try:
-        _native.check_strokes(utterance.strokes)
+        utterance.strokes = in_order(utterance.strokes)
     except InputError as error:
         raise InputError(str(error), path, number) from None
-    for field in ("id", "user", "layout", "text", "context"):
+    for field in ("id", "user", "condition", "layout", "text", "context"):
         if isinstance(value := getattr(utterance, field), str) and not value.isascii():
             setattr(utterance, field, composed(value))
     if utterance.id is None:
@@ -60,7 +72,7 @@ def read_log(
     """The utterances of a log, plain or compressed; "-" is standard input.
 
     A bad line raises InputError. With `on_error` it is reported there instead, and gives an
-    utterance without strokes, so that the output stays aligned with the input.
+    utterance without strokes or place, so that the output stays aligned with the input.
     """
     return parse_lines(files.read_byte_lines(path), path, on_error)
 

@@ -18,3 +18,7 @@ def __getattr__(name: str) -> Any:
     from keyfst.pinyin.taps import TapDecoder
 
     return TapDecoder
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *(name for name in globals() if name.startswith("__"))]

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from keyfst import cluster, files
+from keyfst import InputError, cluster, files
 from keyfst.cluster import Cluster
 
 LOG = (files.DATA / "samples" / "de-tap.jsonl").read_text("utf-8") * 150
@@ -78,6 +78,27 @@ def test_each_command_gives_the_local_output(run, dask, german, german_text, tmp
     assert (tmp_path / "m").read_bytes() == german.path.read_bytes()
 
 
+def test_workers_get_the_layout_beside_a_log(run, dask, tmp_path, monkeypatch):
+    """It has a bundled layout's name, and the workers are in another folder."""
+    layout = json.loads((files.DATA / "layouts" / "qwerty.json").read_text())
+    layout["keys"] = [key | {"x": 1 - key["x"]} for key in layout["keys"]]
+    monkeypatch.chdir(tmp_path)
+    for name in ("qwerty", "mirror"):
+        (tmp_path / f"{name}.json").write_text(json.dumps(layout | {"name": name}))
+        simulate = "simulate", "-", "--layout", f"{name}.json", "--mode", "tap", "-o", "log"
+        run(*simulate, stdin="see you at the station\n")
+        result = run("decode", "log", "-m", "en", "--scheduler", dask[0])
+        assert result.out == "See you at the station\n"
+    assert run("eval", "log", "-m", "en", "--report", "r", "--scheduler", dask[0]).status == 0
+
+
+def test_workers_get_a_gpt_that_a_path_names(run, dask, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine").symlink_to(files.DATA / "models" / "zh-gpt.safetensors")
+    command = "pinyin", "convert", "--cases", "-", "--gpt", "mine", "--scheduler", dask[0]
+    assert run(*command, stdin='{"pinyin": "wo men"}').out == "我们\n"
+
+
 def test_a_worker_may_die_in_mid_run(dask):
     address, workers = dask
     with Cluster(address) as running:
@@ -86,6 +107,18 @@ def test_a_worker_may_die_in_mid_run(dask):
         first = [next(results) for _ in range(20)]
         workers[0].kill()
         assert first + list(results) == list(range(200, 0, -1))
+
+
+def test_the_last_workers_death_is_reported(dask, monkeypatch):
+    address, workers = dask
+    with Cluster(address) as running:
+        monkeypatch.setattr(cluster, "WORKER_SECONDS", 0.5)
+        results = running.map(abs, range(200))
+        next(results)
+        for worker in workers:
+            worker.kill()
+        with pytest.warns(match="waiting"), pytest.raises(InputError, match="no worker is left"):
+            list(results)
 
 
 def test_an_unreachable_scheduler_gets_a_clear_error(run, german, monkeypatch):

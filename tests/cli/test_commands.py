@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+import keyfst
 from keyfst import files
 from keyfst.evaluation.error_rates import Tally
 
@@ -83,7 +84,6 @@ def test_threads_give_the_same_output(run):
         ('{"strokes": [[[310, 95, 0]]]}', "pixels"),
         ('{"strokes": [[0.1, 0.4, 0]]}', "Expected `array`"),
         ('{"strokes": [[[0.1, 0.4, 9], [0.2, 0.4, 3]]]}', "backwards"),
-        ('{"strokes": [[[0.1, 0.4, 9]], [[0.2, 0.4, 3]]]}', "backwards"),
         ('{"strokes": [], "layout": "nowhere"}', "unknown layout"),
         ('{"strokes": [], "x": ' + "[" * 100_000, "each line is"),
         ('{"strokes": ["' + "a" * 200_000 + '"]}', "over 100,000"),
@@ -118,7 +118,8 @@ def test_the_lines_before_a_bad_one_are_answered(run, german, tmp_path, jobs, fa
 def test_skipping_covers_bad_bytes_and_missing_references(run, german, tmp_path):
     (tmp_path / "log").write_bytes(GOOD.encode() + b'{"text": "\xff"}\n{"strokes": []}\n')
     result = run("eval", tmp_path / "log", "-m", german.path, "--skip-bad", "--json")
-    assert json.loads(result.out)["words"] == 1
+    summary = json.loads(result.out)
+    assert (summary["words"], summary["utterances"], summary["skipped"]) == (1, 1, 2)
     assert "skipped 2 bad lines" in result.err
 
 
@@ -263,3 +264,22 @@ def test_a_cached_model_decodes_without_importing_numpy(bundled):
 keyfst.Decoder("de").decode_all(keyfst.read_log({str(SAMPLES / "de-swipe.jsonl")!r}))
 print("numpy" in sys.modules)"""
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"False"
+
+
+def test_dir_lists_the_public_names():
+    assert {"Decoder", "read_log", "pinyin", "__version__"} <= set(dir(keyfst))
+    assert "TapDecoder" in dir(keyfst.pinyin)
+
+
+def test_eval_names_other_languages_and_passes_over_other_layouts(run):
+    def log(*labels):
+        return "".join(json.dumps(json.loads(GOOD) | label) + "\n" for label in labels)
+
+    assert run("eval", "-", "-m", "en", stdin=log({"language": "en-GB"}, {})).err == ""
+    mixed = log({"language": "de"}, {"layout": "azerty-of-theirs"}, {"language": "en"})
+    result = run("eval", "-", "-m", "en", "--json", stdin=mixed)
+    assert json.loads(result.out)["utterances"] == 2
+    assert "1 in 'de'" in result.err
+    assert "line 2: unknown layout" in result.err
+    assert run("eval", "-", "-m", "en", stdin=log({"layout": "typo"})).status == 2
+    assert run("eval", "-", "-m", "en", stdin=GOOD + "{").status == 2

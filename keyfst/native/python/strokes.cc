@@ -103,14 +103,14 @@ size_t Strokes::feed(Typing& typing, size_t next, size_t last, const Slice& slic
     return next;
 }
 
-void Strokes::check_order() const {
+bool Strokes::in_order() const {
     double latest = -kImpossible;
     for (const auto& [first, touches] : events_) {
-        if (touches == 0 || touches_[first].time == 0) continue;
-        if (touches_[first].time < latest)
-            refuse("time runs backwards between strokes; sort them by time");
+        if (touches == 0) continue;
+        if (touches_[first].time < latest) return false;
         latest = touches_[first].time;
     }
+    return true;
 }
 
 }  // namespace keyfst

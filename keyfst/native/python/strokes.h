@@ -17,8 +17,8 @@ public:
     size_t size() const { return events_.size(); }
     // Feeds the events from `next` up to `last`, or until the slice is over. Returns the next one.
     size_t feed(Typing& typing, size_t next, size_t last, const Slice& slice) const;
-    // Times may also be absent, or start from 0 in each stroke.
-    void check_order() const;
+    // Whether no stroke came down before the one ahead of it.
+    bool in_order() const;
 
 private:
     // A range of `touches_` or, if that is empty, the character at `first`.

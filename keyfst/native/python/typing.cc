@@ -93,7 +93,7 @@ void bind_typing(nb::module_& module) {
         [](nb::handle strokes) {
             Strokes input;
             input.append(strokes, {});
-            input.check_order();
+            return input.in_order();
         },
         "strokes"_a);
     module.def("best_paths", &best_paths, "utterances"_a, "vocabulary"_a);

@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from keyfst import files
 from keyfst.cli import say, show_stages
+from keyfst.errors import InputError
 from keyfst.logs import Utterance, read_log, write_log
 from keyfst.spatial.layout import Layout
 from keyfst.spatial.parameters import Parameters
@@ -44,8 +45,22 @@ def convert(options: Namespace) -> None:
     from keyfst.logs.conversion import Conversion
     from keyfst.logs.convert import convert_logs
 
-    columns = dict(pair.partition("=")[::2] for pair in options.column)
-    conversion = Conversion(layout=options.layout, columns=columns, size=options.size)
-    convert_logs(options.source, options.logs, options.output, conversion)
+    conversion = Conversion(
+        layout=options.layout,
+        output=options.output,
+        columns=dict(_pairs(options.column, "--column FIELD=HEADING")),
+        ignored=options.ignore,
+        events={name: phase for phase, name in _pairs(options.event, "--event PHASE=NAME")},
+        size=options.size,
+        time_unit=options.time_unit,
+        decimal=options.decimal,
+    )
+    convert_logs(options.source, options.logs, conversion)
     for line in conversion.report():
         say(line)
+
+
+def _pairs(settings: list[str], form: str) -> list[tuple[str, str]]:
+    if not all("=" in setting for setting in settings):
+        raise InputError(f"write {form}")
+    return [(key.strip().lower(), value) for key, _, value in (s.partition("=") for s in settings)]

@@ -218,21 +218,7 @@ def _logs(command: AddCommand) -> None:
     convert.add_argument(
         "--layout", metavar="L", help="the layout to name in the log; for vertanen, its layout file"
     )
-    convert.add_argument(
-        "--column",
-        action="append",
-        default=[],
-        metavar="FIELD=HEADING",
-        help="for csv: the column that holds x, y, t, stroke, event, id, user, text, width or "
-        "height, if named otherwise",
-    )
-    convert.add_argument(
-        "--size",
-        nargs=2,
-        type=float,
-        metavar=("WIDTH", "HEIGHT"),
-        help="for csv: the keyboard's size in pixels",
-    )
+    _table_options(convert)
 
     plot = command("plot", "decoding:plot", "draw one utterance with its best and true readings")
     plot.add_argument("log", metavar="LOG")
@@ -241,6 +227,29 @@ def _logs(command: AddCommand) -> None:
     )
     output_option(plot, Kind.PICTURE, required="a .png, .svg or .pdf file")
     decoder_options(plot)
+
+
+def _table_options(convert: ArgumentParser) -> None:
+    table = convert.add_argument_group("for csv, where the table leaves it in doubt")
+    for name, (form, meaning) in {
+        "column": (
+            "FIELD=HEADING",
+            "the column that holds x, y, t, stroke, finger, event, id, user, condition, block, "
+            "text, language, width or height; FIELD= for none",
+        ),
+        "ignore": ("HEADING", "a column not to read"),
+        "event": ("PHASE=NAME", "the table's name for down, move, up, cancel, tap or other"),
+    }.items():
+        table.add_argument(f"--{name}", action="append", default=[], metavar=form, help=meaning)
+    table.add_argument(
+        "--size",
+        nargs=2,
+        type=float,
+        metavar=("WIDTH", "HEIGHT"),
+        help="the keyboard's size in pixels",
+    )
+    table.add_argument("--time-unit", choices=("s", "ms", "us", "ns"))
+    table.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="a point or a comma")
 
 
 def _words(command: AddCommand) -> None:

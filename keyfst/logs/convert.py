@@ -23,19 +23,15 @@ READERS: dict[str, Callable[[files.StrPath, Conversion], Iterator[Utterance]]] =
 }
 
 
-def convert_logs(
-    source: str,
-    paths: Sequence[files.StrPath],
-    output: files.StrPath | None,
-    conversion: Conversion,
-) -> None:
+def convert_logs(source: str, paths: Sequence[files.StrPath], conversion: Conversion) -> None:
     """Write a touch log, and beside it each layout that came with the data."""
+    folder = Path(conversion.output or "").parent
 
     def utterances() -> Iterator[Utterance]:
         yield from files.progress(read_foreign(source, paths, conversion), "utterances")
-        _write_layouts(conversion, Path(output or "").parent)  # A clash must leave no log either.
+        _write_layouts(conversion, folder)  # A clash must leave no log either.
 
-    write_log(utterances(), output)
+    write_log(utterances(), conversion.output)
 
 
 def _write_layouts(conversion: Conversion, folder: Path) -> None:

@@ -2,34 +2,45 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 
 from keyfst import files
 from keyfst.errors import InputError
+from keyfst.logs import layouts
 from keyfst.logs.conversion import Conversion
 from keyfst.logs.jsonl import Utterance
 from keyfst.logs.tables import Row, Table
 from keyfst.spatial.layout import Layout
-from keyfst.strokes import Points, Stroke, rounded_point
+from keyfst.strokes import Points, Stroke, Touch, rounded_point
+from keyfst.text import composed
+
+_HWS_HEADINGS = "sentence timestamp keyb_width keyb_height event x_pos y_pos word is_err"
+_HWS_EVENTS = "touchstart", "touchmove", "touchend", "touchcancel"
 
 
-def scaled(row: Row, value: str, size: str) -> float:
-    if not row.number(size) > 0:
-        raise row.error(f"{size} must be above 0; mend or drop the row")
-    return row.number(value) / row.number(size)
+class _HwsEvent(NamedTuple):
+    sentence: str
+    word: str
+    event: str
+    accepted: bool
+    touch: Touch
 
 
 def read_how_we_swipe(path: files.StrPath, conversion: Conversion) -> Iterator[Utterance]:
     """A sentence is kept if each of its words has exactly one accepted swipe."""
     user = Path(path).name.partition(".")[0]
-    rows = Table(
-        path, "sentence timestamp keyb_width keyb_height event x_pos y_pos word is_err".split()
-    )
-    for number, (sentence, events) in enumerate(groupby(rows, lambda row: row.get("sentence"))):
+    if Path(path).is_file() and not Path(path).stat().st_size:
+        conversion.drop("an empty log", InputError("it has no rows", path))
+        return
+    rows = _hws_events(Table(path, _HWS_HEADINGS.split()), conversion)
+    for number, (sentence, events) in enumerate(groupby(rows, attrgetter("sentence"))):
         swipes = list(_accepted_swipes(events, conversion))
         if [word for word, _ in swipes] != sentence.split("_"):
             conversion.dropped["a sentence whose accepted swipes do not match its words"] += 1
@@ -40,28 +51,38 @@ def read_how_we_swipe(path: files.StrPath, conversion: Conversion) -> Iterator[U
         yield Utterance(id=f"{user}-{number}", user=user, layout=layout, text=text, strokes=strokes)
 
 
-def _accepted_swipes(rows: Iterable[Row], conversion: Conversion) -> Iterator[tuple[str, Points]]:
+def _hws_events(table: Table, conversion: Conversion) -> Iterator[_HwsEvent]:
+    for row in table:
+        with conversion.dropping("a row that is cut off or ill-formed"):
+            if row.get("event") not in _HWS_EVENTS or not row.get("is_err").isdigit():
+                raise row.error("it lacks an event, or the flag at its end")
+            width, height = row.number("keyb_width"), row.number("keyb_height")
+            if not min(width, height) > 0:
+                raise row.error("the keyboard has no size")
+            x, y = row.number("x_pos") / width, row.number("y_pos") / height
+            touch = rounded_point(x, y, row.number("timestamp"))
+            accepted = row.get("is_err") == "0"
+            yield _HwsEvent(row.get("sentence"), row.get("word"), row.get("event"), accepted, touch)
+
+
+def _accepted_swipes(
+    events: Iterable[_HwsEvent], conversion: Conversion
+) -> Iterator[tuple[str, Points]]:
     points: Points = []
-    starts = set()
-    for row in rows:
-        if row.get("event") == "touchstart":
+    starts, current = set(), ""
+    for _, word, event, accepted, touch in events:
+        if event == "touchstart" or word != current:
             conversion.dropped["a swipe that never ended"] += bool(points)
-            points = []
-        points.append(
-            rounded_point(
-                scaled(row, "x_pos", "keyb_width"),
-                scaled(row, "y_pos", "keyb_height"),
-                row.number("timestamp"),
-            )
-        )
-        if row.get("event") != "touchend":
+            points, current = [], word
+        points.append(touch)
+        if event != "touchend":
             continue
         if points[0][2] in starts or len(points) == 1:
             conversion.dropped["a swipe that was logged twice"] += 1
-        elif row.get("is_err") != "0":
+        elif not accepted:
             conversion.dropped["a swipe that the study rejected"] += 1
         else:
-            yield row.get("word"), points
+            yield word, points
         starts.add(points[0][2])
         points = []
 
@@ -74,35 +95,45 @@ class _FutoPoint(msgspec.Struct):
 
 class _FutoSwipe(msgspec.Struct):
     word: str
-    data: list[_FutoPoint]
+    data: list[_FutoPoint] | dict[str, Any]  # Two fingers are told apart by name.
     id: int | str | None = None
-    session: str | None = None
-    sentence: str = ""
-    word_idx: int = 0
-    layout: str = "qwerty"
-    dual_finger: bool | int = False
+    session: int | str | None = None
+    sentence: str | None = None
+    word_idx: int | None = None
+    language: str | None = None
+    layout: str | None = None
+    dual_finger: bool | int | None = None
 
 
 def read_futo(path: files.StrPath, conversion: Conversion) -> Iterator[Utterance]:
     """An utterance for each swipe, with the words before it as its context."""
-    for number, line in files.read_lines(path):
+    decode = msgspec.json.Decoder(_FutoSwipe).decode
+    is_known = cache(lambda name: isinstance(layouts.find(name, conversion.output), Layout))
+    for number, line in files.read_byte_lines(path):
         if not line.strip():
             continue
         try:
-            swipe = msgspec.json.decode(line, type=_FutoSwipe)
-        except (msgspec.DecodeError, RecursionError) as error:
-            raise InputError(f"{error}; give FUTO's JSON Lines files", path, number) from None
-        if swipe.dual_finger:
-            conversion.dropped["a swipe made with two fingers"] += 1
+            swipe = decode(line)
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            conversion.drop("a record that cannot be read", InputError(str(error), path, number))
             continue
-        yield Utterance(
-            id=number if swipe.id is None else swipe.id,
-            user=swipe.session,
-            layout=conversion.layout or f"futo-{swipe.layout}",
-            text=swipe.word.strip('.,;:!?"()'),
-            context=" ".join(swipe.sentence.split()[: swipe.word_idx]) or None,
-            strokes=[[rounded_point(p.x, p.y, p.t - swipe.data[0].t) for p in swipe.data]],
-        )
+        layout = f"futo-{(swipe.layout or 'qwerty').lower()}"
+        if swipe.dual_finger or isinstance(swipe.data, dict):
+            conversion.dropped["a swipe made with two fingers"] += 1
+        elif not (is_known(layout) or conversion.layout):
+            cure = f"put {layout}.json beside the output to keep it"
+            conversion.dropped[f"a swipe on the unknown layout {swipe.layout}; {cure}"] += 1
+        else:
+            yield Utterance(
+                id=number if swipe.id is None else swipe.id,
+                user=swipe.session,
+                language=swipe.language,
+                layout=conversion.layout or layout,
+                text=composed(swipe.word).strip('.,;:!?"()'),
+                context=" ".join(composed(swipe.sentence or "").split()[: swipe.word_idx or 0])
+                or None,
+                strokes=[[rounded_point(p.x, p.y, p.t - swipe.data[0].t) for p in swipe.data]],
+            )
 
 
 class _TsiKey(msgspec.Struct):
@@ -142,7 +173,8 @@ def read_touch_sensing(path: files.StrPath, conversion: Conversion) -> Iterator[
     )
     trial = ("participant_id", "task_id", "trial_id")
     x, y = "first_frame_touch_x", "first_frame_touch_y"
-    rows = Table(path, [*trial, "timestamp_ms", "ref_char", x, y, "was_deleted"])
+    table = Table(path, [*trial, "timestamp_ms", "ref_char", x, y, "was_deleted"])
+    rows = _with_numbers(table, ("timestamp_ms", x, y), conversion)
     for names, group in groupby(rows, lambda row: [row.get(name) for name in trial]):
         taps = sorted(group, key=lambda row: row.number("timestamp_ms"))
         kept = [row for row in taps if row.get("was_deleted").lower() != "true"]
@@ -164,6 +196,14 @@ def read_touch_sensing(path: files.StrPath, conversion: Conversion) -> Iterator[
         )
 
 
+def _with_numbers(table: Table, headings: Iterable[str], conversion: Conversion) -> Iterator[Row]:
+    for row in table:
+        with conversion.dropping("a row that is cut off or ill-formed"):
+            for heading in headings:
+                row.number(heading)
+            yield row
+
+
 def read_invisible_keyboard(path: files.StrPath, conversion: Conversion) -> Iterator[Utterance]:
     """No keyboard was shown, so each typist's taps are moved and scaled onto a nominal one.
 
@@ -173,11 +213,13 @@ def read_invisible_keyboard(path: files.StrPath, conversion: Conversion) -> Iter
     centres = {key.label: (key.x, key.y) for key in layout.keys}
     typists = defaultdict(list)
     for row in Table(path, ["name", "sentence", "x_list", "y_list"]):
-        text, xs, ys = row.get("sentence").lower(), row.numbers("x_list"), row.numbers("y_list")
-        if len(text) == len(xs) == len(ys) and set(text.removesuffix(".")) <= set(centres):
+        with conversion.dropping("a sentence without one tap for each letter or space"):
+            text, xs, ys = row.get("sentence").lower(), row.numbers("x_list"), row.numbers("y_list")
+            if not (
+                len(text) == len(xs) == len(ys) and set(text.removesuffix(".")) <= set(centres)
+            ):
+                raise row.error(f"{len(xs)} taps for {text[:40]!r}")
             typists[row.get("name")].append((text.removesuffix("."), np.array([xs, ys]).T))
-        else:
-            conversion.dropped["a sentence without one tap for each letter or space"] += 1
     for user, sentences in typists.items():
         taps = np.concatenate([points[: len(text)] for text, points in sentences[::8]])
         keys = np.array([centres[letter] for text, _ in sentences[::8] for letter in text])

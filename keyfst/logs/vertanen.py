@@ -10,15 +10,18 @@ from keyfst import files
 from keyfst.errors import InputError
 from keyfst.logs.conversion import Conversion
 from keyfst.logs.jsonl import Utterance
+from keyfst.logs.order import clock_restart
 from keyfst.spatial.layout import Layout
-from keyfst.strokes import Stroke, rounded_point
+from keyfst.strokes import Points, Stroke, rounded_point
 
 _CURE = "use the release's own files"
+_UNREADABLE, _UNPROMPTED = "a record that cannot be read", "a task without a reference"
 
 
 class _Sample(msgspec.Struct):
     x: float
     y: float
+    time: float | None = None
 
 
 class _Tap(msgspec.Struct):
@@ -32,9 +35,13 @@ class _Chunk(msgspec.Struct):
 
 class _Sentence(msgspec.Struct):
     keyboard: str
-    ref: str
     chunks: list[_Chunk]
+    ref: str | None = None
     participant: str | int | None = None
+    set: str | None = None
+    device: str | None = None
+    experiment: str | int | None = None
+    condition: str | int | None = None
 
 
 class _Key(msgspec.Struct):
@@ -71,7 +78,7 @@ class _Frame:
             self.name, moved, self.width, self.height
         )
 
-    def tap(self, x: float, y: float, time: float = 0) -> Stroke:
+    def tap(self, x: float, y: float, time: float) -> Points:
         return [rounded_point((x - self.left) / self.width, (y - self.top) / self.height, time)]
 
 
@@ -89,28 +96,57 @@ def _read_json(path: files.StrPath, conversion: Conversion) -> Iterator[Utteranc
         for k in keyboards
     }
     frames: dict[str, _Frame] = {}
-    for number, sentence in enumerate(files.read_json(path, list[_Sentence], _CURE), 1):
+    for number, sentence in _sentences(path, conversion):
         name = sentence.keyboard
-        if name not in frames:
-            frames[name] = _Frame(name, boxes.get(name, {}), conversion)
-        conversion.dropped["a tap that the typist deleted"] += sum(
-            len(c.taps) for c in sentence.chunks if c.deleted
-        )
-        taps = [
-            tap.input[0]
-            for chunk in sentence.chunks
-            if not chunk.deleted
-            for tap in chunk.taps
-            if tap.input
-        ]
-        strokes = [frames[name].tap(tap.x, tap.y) for tap in taps]
-        yield Utterance(
-            id=number,
-            user=sentence.participant,
-            layout=frames[name].name,
-            text=sentence.ref,
-            strokes=strokes,
-        )
+        if (sentence.set or "").endswith("_word"):
+            conversion.dropped["a *_word copy of a sentence"] += 1
+        elif not (sentence.ref or "").strip():
+            conversion.dropped[_UNPROMPTED] += 1
+        elif not boxes.get(name):
+            conversion.dropped[f"a sentence on the unknown keyboard {name}"] += 1
+        else:
+            if name not in frames:
+                frames[name] = _Frame(name, boxes[name], conversion)
+            yield Utterance(
+                id=number,
+                user=sentence.participant,
+                condition=sentence.condition,
+                set=sentence.set,
+                device=sentence.device,
+                experiment=sentence.experiment,
+                layout=frames[name].name,
+                text=sentence.ref,
+                strokes=_kept_taps(sentence, frames[name], conversion),
+            )
+
+
+def _sentences(path: files.StrPath, conversion: Conversion) -> Iterator[tuple[int, _Sentence]]:
+    """The release is one array of some 400 MB, so each record is parsed only when it is due."""
+    try:
+        records = msgspec.json.decode(files.read_bytes(path), type=list[msgspec.Raw])
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(f"{error}; {_CURE}", path) from error
+    for number, record in enumerate(records, 1):
+        try:
+            yield number, msgspec.json.decode(record, type=_Sentence)
+        except (msgspec.DecodeError, UnicodeError) as error:
+            conversion.drop(_UNREADABLE, InputError(f"record {number}: {error}", path))
+
+
+def _kept_taps(sentence: _Sentence, frame: _Frame, conversion: Conversion) -> list[Stroke]:
+    deleted = sum(len(chunk.taps) for chunk in sentence.chunks if chunk.deleted)
+    conversion.dropped["a tap that the typist deleted"] += deleted
+    taps = (tap for chunk in sentence.chunks if not chunk.deleted for tap in chunk.taps)
+    downs = (tap.input[0] for tap in taps if tap.input)
+    return _timed([frame.tap(down.x, down.y, down.time or 0) for down in downs], conversion)
+
+
+def _timed(taps: list[Points], conversion: Conversion) -> list[Stroke]:
+    """The release lists taps as they were typed. Times that say otherwise must not reorder them."""
+    if clock_restart(taps) is None:
+        return list(taps)
+    conversion.dropped["the times of a sentence whose clock starts again"] += 1
+    return [[(x, y, 0)] for [(x, y, _)] in taps]
 
 
 def _read_text(path: files.StrPath, conversion: Conversion) -> Iterator[Utterance]:
@@ -126,16 +162,19 @@ def _read_text(path: files.StrPath, conversion: Conversion) -> Iterator[Utteranc
     for number, line in files.read_lines(path):
         name, _, value = line.partition(":")
         fields[name.strip().upper()] = value.strip()
-        if name.strip().upper() == "IN":
+        if name.strip().upper() != "IN":
+            continue
+        with conversion.dropping(_UNREADABLE):
             firsts = (tap.split(";")[0].split(",") for tap in value.split("|") if tap.strip())
-            strokes = [frame.tap(*_numbers(first, 3, path, number)) for first in firsts]
-            yield Utterance(
-                id=fields.get("ID", number),
-                layout=frame.name,
-                text=fields.get("REF"),
-                strokes=strokes,
-            )
-            fields = {}
+            taps = [frame.tap(*_numbers(first, 3, path, number)) for first in firsts]
+            if text := fields.get("REF"):
+                strokes = _timed(taps, conversion)
+                yield Utterance(
+                    id=fields.get("ID", number), layout=frame.name, text=text, strokes=strokes
+                )
+            else:
+                conversion.dropped[_UNPROMPTED] += 1
+        fields = {}
 
 
 def _numbers(texts: Sequence[str], count: int, path: files.StrPath, line: int) -> list[float]:

@@ -2,22 +2,7 @@ import json
 
 import pytest
 
-import keyfst
 from keyfst.spatial.layout import Layout
-
-
-@pytest.fixture
-def convert(run, tmp_path):
-    def convert(source, text, *options, name="data.txt"):
-        (tmp_path / name).write_text(text, "utf-8", newline="")
-        result = run(
-            "convert", tmp_path / name, "--from", source, "-o", tmp_path / "log.jsonl", *options
-        )
-        return list(
-            keyfst.read_log(tmp_path / "log.jsonl")
-        ) if result.status == 0 else None, result.err
-
-    return convert
 
 
 def test_how_we_swipe(convert):
@@ -129,39 +114,49 @@ def test_both_noisy_typing_releases_agree(convert, tmp_path):
     assert from_json.layout == from_text.layout == "vertanen-small"
 
 
+HWS = "sentence timestamp keyb_width keyb_height event x_pos y_pos x_radius y_radius angle word is_err\n"
+
+
+@pytest.mark.parametrize("radii", ["1 1 0", "  ", "  0", "undefined undefined NaN"])
 @pytest.mark.parametrize(
-    "text",
-    [
-        "id,text,stroke,PX,py,t\n1,é,a,50.5,20,0\n1,é,a,60,20,9\n1,é,b,10,40,30\n",
-        "\ufeffMy study\r\n\r\nID;Text;Stroke;px;py;T\r\n1;e\u0301;a;50,5;20;0\r\n;;a;60;20;9\r\n;;;;;\r\n;;b;10;40;30",
-        "id\ttext\tevent\tpx\tpy\tt\n1\té\tDOWN\t50.5\t20\t0\n1\té\tup\t60\t20\t9\n1\té\tdown\t10\t40\t30\n",
-    ],
-)
-def test_plain_tables(convert, text):
-    [utterance], _ = convert("csv", text, "--column", "x=px", "--column", "y=py", "--size", 100, 50)
-    assert (utterance.text, utterance.strokes) == (
-        "é",
-        [[(0.505, 0.4, 0), (0.6, 0.4, 9)], [(0.1, 0.8, 30)]],
+    "odd", ["go 15 400 200 touchmove", "g", "go 15 0 0 touchmove 1 1 1 1 0 go 0", "go 15 400 200 touchmove NaN 1 1 1 0 go 0"]
+)  # fmt: skip
+def test_how_we_swipe_with_empty_fields_and_an_odd_row(convert, radii, odd):
+    rows = f"go 10 400 200 touchstart 100 50 {radii} go 0\n{odd}\ngo 20 400 200 touchend 200 50 {radii} go 0"
+    [utterance], report = convert("hws", HWS + rows)
+    assert utterance.strokes == [[(0.25, 0.25, 0), (0.5, 0.25, 10)]]
+    assert "1 × a row that is cut off or ill-formed" in report
+    assert "line 3" in report
+
+
+def test_futo_keeps_languages_and_drops_odd_records(convert, tmp_path):
+    record = {"word": "der", "language": "de", "data": [{"t": 0, "x": 0.4, "y": 0.5}]}
+    odd = [{"data": {"L": [], "R": []}}, {"layout": "azerty"}, {"word": None}, {"data": []}]
+    text = "".join(json.dumps(record | change) + "\n" for change in [*odd, {}]) + '{"word": "cu'
+    [utterance], report = convert("futo", text)
+    assert utterance.language == "de"
+    for reason in (
+        "two fingers",
+        "futo-azerty.json",
+        "2 × a record that cannot be read",
+        "no points",
+    ):
+        assert reason in report
+    (tmp_path / "futo-azerty.json").write_text(
+        '{"keys": [{"label": "a", "x": 0, "y": 0, "w": 1, "h": 1}]}'
     )
+    assert [u.layout for u in convert("futo", text)[0]] == ["futo-azerty", "futo-qwerty"]
 
 
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("x,y\n0.1,0.2\n300,80\n", "line 3: a touch lies far"),
-        ("x,y\n0.1,high\n", "line 2: y is 'high'"),
-        ("a,b\n1,2\n", "--column"),
-    ],
-)
-def test_bad_tables(convert, text, message):
-    utterances, report = convert("csv", text)
-    assert utterances is None
-    assert message in report
-
-
-def test_a_row_of_totals_is_no_utterance(run):
-    result = run(
-        "convert", "-", "--from", "csv", stdin="id,x,y\nu,0.1,0.2\nu,0.3,0.2\nTotal,0.4,0.4\n"
-    )
-    assert len(result.out.splitlines()) == 1
-    assert "dropped 1 × a row of totals" in result.err
+def test_noisy_typing_keeps_times_and_labels_and_drops_odd_records(convert, tmp_path):
+    key = {"character": "a", "x_center": 50, "y_center": 50, "width": 100, "height": 100}
+    (tmp_path / "keyboards.json").write_text(json.dumps([{"keyboard": "k", "keys": [key]}]))
+    taps = [{"input": [{"x": 50, "y": 50, "time": time}]} for time in (0, 180)]
+    labels = {"set": "test", "device": "watch", "condition": "walk"}
+    unprompted = {"keyboard": "k", "chunks": [{"taps": taps}], **labels}
+    good = unprompted | {"ref": "aa"}
+    odd = [good | change for change in ({"set": "test_word"}, {"keyboard": "?"}, {"chunks": 1})]
+    [utterance], report = convert("vertanen", json.dumps([unprompted, good, *odd]), name="n.json")
+    assert utterance.strokes == [[(0.5, 0.5, 0)], [(0.5, 0.5, 180)]]
+    assert {name: getattr(utterance, name) for name in labels} == labels
+    assert report.count("dropped 1 ×") == 4

@@ -66,7 +66,7 @@ class Table:
                 # Several spaces line columns up, unless they stand for empty cells.
                 if spaced and len(filled := [cell for cell in cells if cell]) >= width:
                     cells = filled
-                if "".join(cells).strip():
+                if (joined := "".join(cells).strip()) and not joined.startswith("```"):
                     yield first, cells
                 first = last + 1
         except csv.Error as error:

@@ -16,6 +16,7 @@ from keyfst.decoder.writing import Writer
 from keyfst.errors import InputError
 from keyfst.logs import Stroke, Utterance
 from keyfst.logs.layouts import layout_of
+from keyfst.logs.order import in_order
 from keyfst.model import Model
 from keyfst.paths import Path
 from keyfst.spatial.layout import Layout
@@ -123,7 +124,9 @@ class Decoder:
 
     def decode(self, strokes: Sequence[Stroke], context: str = "", nbest: int = 1) -> Result:
         """Decode one utterance. With `nbest` above 1, the literal is among the candidates."""
-        return Result(self._candidates(self.keyboard, strokes, context, nbest), None, self._models)
+        return Result(
+            self._candidates(self.keyboard, in_order(strokes), context, nbest), None, self._models
+        )
 
     def correct(self, text: str, context: str = "", nbest: int = 1) -> Result:
         """Correct typed text, read as taps on the centres of its keys."""
@@ -131,7 +134,9 @@ class Decoder:
 
     def decode_utterance(self, utterance: Utterance, nbest: int = 1) -> Result:
         keyboard = self.keyboard_for(utterance)
-        candidates = self._candidates(keyboard, utterance.strokes, utterance.context or "", nbest)
+        candidates = self._candidates(
+            keyboard, utterance.ordered_strokes, utterance.context or "", nbest
+        )
         return Result(candidates, utterance.id, self._models)
 
     def decode_batch(self, utterances: Iterable[Utterance], nbest: int = 1) -> Iterator[Result]:
@@ -149,7 +154,7 @@ class Decoder:
                 keyboard = self.keyboard_for(utterance)
                 state, sentence_start = history(self.model, utterance.context or "")
                 openings.append((utterance.id, sentence_start))
-                yield self._typing(keyboard), state, utterance.strokes, keyboard.spell
+                yield self._typing(keyboard), state, utterance.ordered_strokes, keyboard.spell
 
         paths = _native.best_paths(searches(), self.words.vocabulary())
         return [
@@ -166,7 +171,7 @@ class Decoder:
     def lattice(self, strokes: Sequence[Stroke], context: str = "") -> Lattice:
         typing = self._typing(self.keyboard)
         typing.restart(history(self.model, context)[0], self.words.vocabulary())
-        typing.feed(strokes, self.keyboard.spell)
+        typing.feed(in_order(strokes), self.keyboard.spell)
         return Lattice.from_native(typing.lattice())
 
     def keyboard_for(self, utterance: Utterance) -> Keyboard:

@@ -33,6 +33,11 @@ class Utterance(msgspec.Struct, omit_defaults=True, kw_only=True, dict=True):
         """The file and line that this was read from."""
         return self.__dict__.get("_place", (None, None))
 
+    @property
+    def ordered_strokes(self) -> list[Stroke]:
+        """By when they came down, as those that were read from a log already are."""
+        return self.strokes if "_place" in self.__dict__ else in_order(self.strokes)
+
     def __reduce__(self) -> tuple[Any, ...]:
         """msgspec would leave out the place, by which a layout is found."""
         return *super().__reduce__(), self.__dict__

@@ -11,10 +11,12 @@ LONE_ZERO = 1000
 MAX_OVERTAKEN = 3
 
 
-def in_order(strokes: list[Stroke]) -> list[Stroke]:
+def in_order(strokes: Sequence[Stroke]) -> list[Stroke]:
     """Checked, and sorted by when they came down. Exact text has no time, and keeps its place."""
+    if isinstance(strokes, Iterator):
+        strokes = list(strokes)
     if _native.check_strokes(strokes):
-        return strokes
+        return list(strokes)
     ordered = list(strokes)
     touches = {at: stroke for at, stroke in enumerate(strokes) if not isinstance(stroke, str)}
     for places in _on_one_clock(touches):

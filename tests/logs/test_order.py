@@ -31,3 +31,13 @@ def test_exact_text_keeps_its_place(tmp_path):
 def test_missing_and_restarted_times_move_nothing(tmp_path, times):
     strokes = [held(at / 10, time) for at, time in enumerate(times)]
     assert read(tmp_path, strokes) == strokes
+
+
+def test_a_decoder_orders_the_strokes_that_it_is_given(bundled):
+    decoder = bundled("en")
+    keys = decoder.keyboard.strokes("form")
+    f, o, r, m = ([(x, y, 70 * at), (x, y, 70 * at + 99)] for at, [(x, y, _)] in enumerate(keys))
+    utterance = keyfst.Utterance(strokes=[f, r, o, m])
+    assert decoder.decode(utterance.strokes).text == "Form"
+    assert decoder.decode_all([utterance])[0].text == "Form"
+    assert next(decoder.decode_batch([utterance])).text == "Form"

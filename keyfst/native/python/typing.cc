@@ -95,7 +95,7 @@ void bind_typing(nb::module_& module) {
             input.append(strokes, {});
             return input.in_order();
         },
-        "strokes"_a);
+        "strokes"_a.none());
     module.def("best_paths", &best_paths, "utterances"_a, "vocabulary"_a);
 
     nb::class_<Beam>(module, "Beam")

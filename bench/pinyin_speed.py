@@ -14,7 +14,7 @@ from keyfst.pinyin.scores import Precision
 
 
 def libime(places, cases, abbreviate):
-    from keyfst.pinyin.readings import cut
+    from keyfst.pinyin.words import cut
 
     driver = places.work / "libime"
     if not driver.exists():

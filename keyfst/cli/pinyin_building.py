@@ -16,14 +16,19 @@ def build(options: Namespace) -> None:
 
     if bool(options.texts) == bool(options.arpa):
         raise InputError("give either a corpus or --arpa")
+    if options.arpa and (options.words or options.mix):
+        raise InputError("--words and --mix need a corpus; leave them out with --arpa")
+    try:
+        mixed = [(path, float(share)) for path, share in options.mix]
+    except ValueError:
+        raise InputError("--mix takes a text and then its share, such as 0.3") from None
     show_stages()
     with files.replacing(options.output) as output:
         if options.arpa:
             model = build_from_arpa(options.arpa, options.dictionary)
         else:
-            model = build_from_text(
-                options.texts, Limits(options.max_units, options.max_ngrams), options.dictionary
-            )
+            limits = Limits(options.max_units, options.max_ngrams)
+            model = build_from_text(options.texts, limits, options.dictionary, options.words, mixed)
         model.write(output)
 
 
@@ -44,6 +49,14 @@ def train(options: Namespace) -> None:
     training.train(
         options.texts, recipe, Path(options.output), max(options.save_every, 1), options.device
     )
+
+
+def sample(options: Namespace) -> None:
+    from keyfst.pinyin.gpt import sampling, training
+
+    models = training.read_sentences(options.texts)
+    sentences = sampling.sample(options.gpt, models, options.count, options.seed, options.device)
+    print_lines(files.progress(sentences, "sentences"), options.output)
 
 
 def quantize(options: Namespace) -> None:

@@ -102,6 +102,17 @@ def add_pinyin_commands(parser: ArgumentParser) -> None:
     build.add_argument(
         "--dictionary", metavar="FILE", help="words and readings in libime's or Rime's text form"
     )
+    build.add_argument(
+        "--words", action="append", default=[], metavar="FILE", help="a word list with counts"
+    )
+    build.add_argument(
+        "--mix",
+        action="append",
+        default=[],
+        nargs=2,
+        metavar=("TEXT", "SHARE"),
+        help="give a further text this share of the model, such as 0.3, whatever its size",
+    )
     output_option(build, Kind.MODEL, required="the model file to write")
     limit_options(build, units=250_000, ngrams=3_000_000)
 
@@ -156,15 +167,15 @@ def add_pinyin_commands(parser: ArgumentParser) -> None:
     for name, meaning in {
         "layers": "layers, or how many of the base's to keep (default: 6, or all)",
         "width": "of a new model (default: 384)",
-        "length": "tokens in an example (default: 128)",
-        "batch": "examples in a step (default: 192)",
-        "steps": "(default: 19569)",
-        "warmup": "steps (default: 300)",
+        "length": "tokens in a row of examples (default: 128)",
+        "batch": "rows in a step (default: 512)",
+        "steps": "(default: 6000)",
+        "warmup": "steps (default: 100)",
         "seed": "(default: 0)",
     }.items():
         train.add_argument(f"--{name}", type=int, metavar="N", help=meaning)
     train.add_argument(
-        "--rate", type=float, help="the peak learning rate (default: 1.5e-3, or 5e-5 with --base)"
+        "--rate", type=float, help="the peak learning rate (default: 4e-3, or 4e-4 with --base)"
     )
     train.add_argument(
         "--save-every",
@@ -173,7 +184,20 @@ def add_pinyin_commands(parser: ArgumentParser) -> None:
         metavar="N",
         help="steps between saved states (default: 200)",
     )
-    train.add_argument("--device", help="cpu or cuda (default: cuda if there is one)")
+    train.add_argument("--dropout", type=float, metavar="SHARE", help="(default: 0.1)")
+
+    sample = command("sample", "pinyin_building:sample", "write new sentences with a plain GPT")
+    sample.add_argument(
+        "texts", nargs="+", metavar="CORPUS", help="sentences whose first characters open the new"
+    )
+    sample.add_argument(
+        "--gpt", default="zh-gpt", metavar="NAME|DIR", help="(default: the bundled one)"
+    )
+    sample.add_argument("--count", type=int, default=1000, metavar="N", help="(default: 1000)")
+    sample.add_argument("--seed", type=int, default=0, metavar="N")
+    output_option(sample)
+    for added in (train, sample):
+        added.add_argument("--device", help="cpu or cuda (default: cuda if there is one)")
 
     quantize = command(
         "quantize", "pinyin_building:quantize", "store a checkpoint as one 8-bit file for --gpt"

@@ -58,7 +58,7 @@ def _checked(case: Case, need_text: bool, path: files.StrPath, line: int) -> Cas
 
 def _pairs(text: str, path: files.StrPath) -> Iterator[Case]:
     """Each half of a pair is a text, or a list of its words."""
-    from keyfst.pinyin import readings
+    from keyfst.pinyin import readings, words
 
     try:
         pairs = msgspec.json.decode(text, type=list[tuple[str | list[str], str | list[str]]])
@@ -68,7 +68,7 @@ def _pairs(text: str, path: files.StrPath) -> Iterator[Case]:
         ) from None
     for number, pair in enumerate(pairs, 1):
         before, wanted = (
-            readings.cut(part, guess_new_words=True) if isinstance(part, str) else part
+            words.cut(part, guess_new_words=True) if isinstance(part, str) else part
             for part in pair
         )
         context, target = "".join(before), "".join(wanted)

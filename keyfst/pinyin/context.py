@@ -10,7 +10,8 @@ from keyfst.pinyin.rules import HAN, is_han
 LONGEST_WORD, WORDS = 4, 2
 _FULL_WIDTH = str.maketrans(",;:?!()", "，；：？！（）")
 _LAST_CHARACTERS = re.compile(f"[{HAN}]+$")
-_LATIN_OR_NUMBER = re.compile(r"[A-Za-z0-9０-９]+$")
+_LATIN_OR_NUMBER = re.compile(r"(?:[A-Za-z]+|\d+)$")
+_PARTS = re.compile(rf"[{HAN}]+|[A-Za-z]+|\d+|\S")
 
 
 def token_text(word: str) -> str:
@@ -19,7 +20,14 @@ def token_text(word: str) -> str:
         return word
     if word[0].isdigit():
         return NUMBER_TEXT
+    if word.isascii() and word.isalpha():
+        return word.lower()
     return word.translate(_FULL_WIDTH) if len(word) == 1 and not word.isalpha() else UNKNOWN_TEXT
+
+
+def token_texts(word: str) -> list[str]:
+    """For a word such as 5kg or T恤, a name for each part."""
+    return [token_text(part) for part in _PARTS.findall(word)]
 
 
 def token_of(model: Model, word: str) -> int:

@@ -9,6 +9,7 @@ from pathlib import Path
 from keyfst import files
 from keyfst.pinyin import readings
 from keyfst.pinyin.cases import Case
+from keyfst.pinyin.words import cut
 
 # In words.
 CONTEXTS = {"0-3": (0, 3), "4-9": (4, 9), "10+": (10, 60)}
@@ -38,7 +39,7 @@ def make_cases(documents: Sequence[files.StrPath], per_cell: int, seed: int = 0)
             )
             if not open_cells:
                 break
-            words = readings.cut(sentence, guess_new_words=True)
+            words = cut(sentence, guess_new_words=True)
             for cell in open_cells:
                 if spans := _spans(words, CONTEXTS[cell[0]], TARGETS[cell[1]]):
                     start, end = chance.choice(spans)

@@ -31,7 +31,7 @@ class Shuangpin(msgspec.Struct):
 class Rules(msgspec.Struct):
     initials: str
     fuzzy: list[str]
-    common_readings: dict[str, dict[str, float]]
+    readings: dict[str, dict[str, float]]
     punctuation: dict[str, str]
     shuangpin: dict[str, Shuangpin]
 

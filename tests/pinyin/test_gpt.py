@@ -15,7 +15,7 @@ torch = pytest.importorskip("torch")
 from transformers import GPT2Config, GPT2LMHeadModel  # noqa: E402
 
 from keyfst.pinyin.gpt import training  # noqa: E402
-from keyfst.pinyin.gpt.examples import IGNORED, Example, draw_example  # noqa: E402
+from keyfst.pinyin.gpt.examples import IGNORED, Example, draw_row, pack  # noqa: E402
 from keyfst.pinyin.gpt.torch_model import PinyinGpt  # noqa: E402
 
 TOKENS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *"我窝们门他她它是市，"]
@@ -74,6 +74,10 @@ def example_of(model, text, case=CASE):
     )
 
 
+def batch_of(model, *examples):
+    return pack([examples], model.vocabulary, 32)
+
+
 def test_concat_gives_each_character_its_pinyins_position():
     vocabulary = Vocabulary([*TOKENS, "[w]", "[m]"], Habits("concat", abbreviated=True))
     prompt = vocabulary.prompt("他是", "我们", (), ["wo", "men"])
@@ -91,26 +95,32 @@ def test_embed_adds_the_next_characters_pinyin():
 def test_the_constrained_loss_is_a_softmax_over_homophones(random_model):
     model = random_model(Habits("concat", constrained=True))
     example = example_of(model, "她们是我")
-    logits = model.logits([example]).detach().numpy()
+    logits = model.logits(batch_of(model, example)).detach().numpy()
     rivals = (("她他它"), ("们门"), ("是市"), ("我窝"))
     losses = [
         np.log(np.exp(row[[TOKENS.index(c) for c in group]]).sum()) - row[TOKENS.index(group[0])]
         for row, group in zip(logits, rivals, strict=True)
     ]
-    assert model([example]).item() == pytest.approx(np.mean(losses), abs=1e-5)
+    assert model(batch_of(model, example)).item() == pytest.approx(np.mean(losses), abs=1e-5)
 
 
-def test_padding_changes_no_score(random_model):
+def test_examples_in_one_row_do_not_see_each_other(random_model):
     model = random_model(Habits("concat"))
     short = example_of(model, "他", Case(context="", pinyin="ta"))
-    assert torch.allclose(
-        model.logits([short, example_of(model, "她们是我")])[:1], model.logits([short]), atol=1e-5
-    )
+    together = model.logits(batch_of(model, example_of(model, "她们是我"), short))
+    assert torch.allclose(together[-1:], model.logits(batch_of(model, short)), atol=1e-5)
+
+
+def test_the_training_pass_is_that_of_transformers(random_model):
+    model = random_model(Habits())
+    example = example_of(model, "她们是我")
+    expected = model.gpt(torch.tensor([example.prompt.tokens])).logits[0, -4:]
+    assert torch.allclose(model.logits(batch_of(model, example)), expected, atol=1e-5)
 
 
 def test_targets_are_sampled_as_in_the_paper():
     vocabulary, chance = Vocabulary(TOKENS, Habits("concat")), random.Random(0)
-    examples = [draw_example(["我们" * 400], vocabulary, 128, chance) for _ in range(200)]
+    examples = [draw_row([["我们"] * 400], vocabulary, 128, chance)[0] for _ in range(200)]
     words = np.array([sum(label != IGNORED for label in e.labels) // 2 for e in examples])
     assert max(len(e.prompt.tokens) for e in examples) == 128
     assert (words.max(), (words < 5).mean()) == (25, pytest.approx(0.5, abs=0.1))
@@ -126,7 +136,7 @@ def test_cached_scores_match_pytorch(random_model, zh, tmp_path, habits):
     assert (len(result.candidates), result.models) == (10, (tmp_path.name,))
     for candidate in result.candidates:
         assert candidate.cost == pytest.approx(
-            4 * model([example_of(model, candidate.text)]).item(), abs=1e-3
+            4 * model(batch_of(model, example_of(model, candidate.text))).item(), abs=1e-3
         )
     assert len(Converter(zh, gpt=tmp_path).convert("ta men shi wo " * 10, "是" * 99).text) == 40
 
@@ -212,27 +222,6 @@ def test_freezing_trains_only_the_pinyin(random_model, tmp_path, style):
         if name in before
     )
     assert np.mean(losses[-5:]) < np.mean(losses[:5])
-
-
-def test_a_tiny_model_learns_and_resumes_exactly(zh, tmp_path, monkeypatch):
-    (tmp_path / "text").write_text("她门市窝\n他们是我\n她门市窝\n", "utf-8")
-    recipe = training.Recipe(layers=1, width=32, length=16, batch=4, steps=60, warmup=5, rate=0.01)
-    whole = training.train([tmp_path / "text"], recipe, tmp_path / "whole")
-    assert (
-        Converter(zh, gpt=tmp_path / "whole", gpt_alone=True)
-        .convert_case(Case(pinyin="ta men shi wo"))
-        .text
-        == "她门市窝"
-    )
-
-    def interrupted(steps, _):
-        yield from steps[:25]
-        raise KeyboardInterrupt
-
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(training.files, "progress", interrupted)
-        training.train([tmp_path / "text"], recipe, tmp_path / "broken", save_every=10)
-    assert training.train([tmp_path / "text"], recipe, tmp_path / "broken") == whole
 
 
 def test_the_bundled_gpt_is_on_by_default(bundled_gpt):

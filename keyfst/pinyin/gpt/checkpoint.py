@@ -49,21 +49,26 @@ class Checkpoint:
     vocabulary: Vocabulary
     weights: dict[str, Array]
 
+    def _input_axes(self) -> dict[str, int]:
+        """For each matrix that can be quantised."""
+        axes = {f"h.{n}.{name}.weight": 0 for n in range(self.config.n_layer) for name in MATRICES}
+        axes |= {"wte.weight": 1, "lm_head.weight": 1}
+        return {name: axis for name, axis in axes.items() if name in self.weights}
+
+    def float_weights(self) -> dict[str, Array]:
+        weights = {name: array.astype(np.float32) for name, array in self.weights.items()}
+        for name, axis in self._input_axes().items():
+            if f"{name}.scale" in weights:
+                weights[name] *= np.expand_dims(weights.pop(f"{name}.scale"), axis)
+        return weights
+
     def save_quantised(self, path: files.StrPath) -> None:
-        weights = {name: array.astype(np.float16) for name, array in self.weights.items()}
-        outputs = {
-            f"h.{n}.{matrix}.weight": 0 for n in range(self.config.n_layer) for matrix in MATRICES
-        }
-        for name, axis in (outputs | {"wte.weight": 1, "lm_head.weight": 1}).items():
-            if name in weights:
-                matrix = self.weights[name].astype(np.float32)
-                scale = (
-                    np.abs(matrix).max(axis=axis, keepdims=True).clip(min=1e-12) / QUANTISED_RANGE
-                )
-                weights[name], weights[f"{name}.scale"] = (
-                    np.round(matrix / scale).astype(np.int8),
-                    scale.ravel(),
-                )
+        exact = self.float_weights()
+        weights: dict[str, Array] = {name: exact[name].astype(np.float16) for name in exact}
+        for name, axis in self._input_axes().items():
+            scale = np.abs(exact[name]).max(axis, keepdims=True).clip(min=1e-12) / QUANTISED_RANGE
+            weights[name] = np.round(exact[name] / scale).astype(np.int8)
+            weights[f"{name}.scale"] = scale.ravel()
         described = msgspec.json.encode((self.config, self.vocabulary.tokens)).decode()
         with files.replacing(path) as file:
             file.write(safetensors.numpy.save(weights, {"keyfst": described}))

@@ -1,56 +1,96 @@
-"""Training examples, drawn at random from sentences."""
+"""Training examples, drawn at random from sentences and packed into rows of one length."""
 
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
+from typing import Generic, NamedTuple, TypeVar
 
+import numpy as np
+
+from keyfst.arrays import Array
 from keyfst.errors import InputError
 from keyfst.pinyin import readings
 from keyfst.pinyin.gpt.prompts import Prompt, Vocabulary
 
 IGNORED = -100
 SHORT_TARGET, LONG_TARGET = (1, 4), (6, 25)  # In words; the paper draws each half of the time.
+MAX_MISSES = 1000
+
+Sentence = Sequence[str]  # Its words. Where pinyin is not needed, a string will do.
+T = TypeVar("T")
 
 
 @dataclass
 class Example:
     prompt: Prompt
     labels: list[int]  # What each token should predict, or IGNORED.
-    syllables: list[str | None]  # The pinyin of each label.
+    syllables: Sequence[str | None]  # The pinyin of each label.
 
 
-def draw_example(
-    sentences: Sequence[str], vocabulary: Vocabulary, length: int, chance: random.Random
+class Batch(NamedTuple, Generic[T]):
+    """Each field has a row of the same length for each group of examples."""
+
+    tokens: T
+    positions: T
+    pinyins: T  # That the embed style adds to each token.
+    examples: T  # The number of each token's example. A token sees no other example.
+    labels: T
+    rivals: T  # The number of each label's pinyin, for the constrained loss.
+
+
+def draw_row(
+    sentences: Sequence[Sentence], vocabulary: Vocabulary, length: int, chance: random.Random
+) -> list[Example]:
+    """Examples in the vocabulary's style, with at least `length` tokens in all."""
+    draw = _concat_example if vocabulary.habits.style == "concat" else _sentence_example
+    row, size, misses = [], 0, 0
+    while size < length:
+        if example := draw(chance.choice(sentences), vocabulary, length, chance):
+            row.append(example)
+            size += len(example.labels)
+        elif (misses := misses + 1) > MAX_MISSES:
+            raise InputError("hardly a sentence holds Chinese words; train on Chinese text")
+    return row
+
+
+def pack(rows: Sequence[Sequence[Example]], vocabulary: Vocabulary, length: int) -> Batch[Array]:
+    """A row's last example may lose its end."""
+    batch = Batch(*np.zeros((len(Batch._fields), len(rows), length), np.int32))
+    batch.labels[:] = IGNORED
+    for at, row in enumerate(rows):
+        constrained = row if vocabulary.habits.constrained else ()
+        fields = Batch(
+            tokens=(e.prompt.tokens for e in row),
+            positions=(e.prompt.positions for e in row),
+            pinyins=(e.prompt.pinyins for e in row),
+            examples=([number] * len(e.labels) for number, e in enumerate(row, 1)),
+            labels=(e.labels for e in row),
+            rivals=([*map(vocabulary.pinyin_number, e.syllables)] for e in constrained),
+        )
+        for table, parts in zip(batch, fields, strict=True):
+            values = list(chain.from_iterable(parts))[:length]
+            table[at, : len(values)] = values
+    return batch
+
+
+def _sentence_example(
+    sentence: Sentence, vocabulary: Vocabulary, length: int, _: random.Random
 ) -> Example:
-    """An example of at most `length` tokens, in the vocabulary's style."""
-    if vocabulary.habits.style == "concat":
-        for _ in range(1000):
-            if example := _concat_example(chance.choice(sentences), vocabulary, length, chance):
-                return example
-        raise InputError("hardly a sentence holds Chinese words; train on Chinese text")
-    # Sentences are packed end to end, each opened by [CLS].
-    example = Example(Prompt([], [], []), [], [])
-    needs_pinyin = vocabulary.habits.style == "embed" or vocabulary.habits.constrained
-    while (room := length - len(example.labels)) > 0:
-        text = chance.choice(sentences)[:room]
-        syllables = readings.syllables_of(text) if needs_pinyin else [None] * len(text)
-        prompt = vocabulary.prompt("", text, (), syllables)
-        example.prompt.tokens += prompt.tokens[:room]
-        example.prompt.pinyins += prompt.pinyins[:room]
-        example.labels += [*prompt.tokens[1:], vocabulary.number("[CLS]")][:room]
-        example.syllables += [*syllables, None][:room]
-    example.prompt.positions = list(range(length))
-    return example
+    text = "".join(sentence)[:length]
+    syllables: list[str | None] = []
+    if vocabulary.habits.needs_pinyin:
+        syllables += chain.from_iterable(map(readings.word_syllables, sentence))
+    prompt = vocabulary.prompt("", text, (), syllables)
+    # The next sentence's [CLS] ends this one.
+    return Example(prompt, [*prompt.tokens[1:], prompt.tokens[0]], [*syllables[:length], None])
 
 
 def _concat_example(
-    sentence: str, vocabulary: Vocabulary, length: int, chance: random.Random
+    words: Sentence, vocabulary: Vocabulary, length: int, chance: random.Random
 ) -> Example | None:
-    words = readings.cut(sentence, guess_new_words=True)
-    start, wanted = (
-        chance.randrange(len(words)),
-        chance.randint(*chance.choice((SHORT_TARGET, LONG_TARGET))),
-    )
+    start = chance.randrange(len(words))
+    wanted = chance.randint(*chance.choice((SHORT_TARGET, LONG_TARGET)))
     target = ""
     syllables: list[str] = []
     for word in words[start : start + wanted]:

@@ -17,7 +17,11 @@ class Habits(msgspec.Struct, frozen=True):
     style: Style = "plain"
     abbreviated: bool = False  # It knows first letters only.
     constrained: bool = False  # Its softmax ran over the characters of one pinyin only.
-    embedded: tuple[str, ...] = ()  # For the embed style: the rows of the pinyin embedding.
+    embedded: tuple[str, ...] = ()  # The pinyins that it knows, in the order of their embedding.
+
+    @property
+    def needs_pinyin(self) -> bool:
+        return self.style != "plain" or self.constrained
 
 
 @dataclass
@@ -42,7 +46,10 @@ class Vocabulary:
 
     def number(self, token: str) -> int:
         numbers = self._numbers
-        return numbers.get(token, numbers.get(token.lower(), numbers["[UNK]"]))
+        return numbers[token] if token in numbers else numbers.get(token.lower(), numbers["[UNK]"])
+
+    def pinyin_number(self, syllable: str | None) -> int:
+        return self._embedded.get(self.shown(syllable or ""), 0)
 
     def shown(self, syllable: str) -> str:
         return syllable[:1] if self.habits.abbreviated else syllable
@@ -66,6 +73,4 @@ class Vocabulary:
         if self.habits.style != "embed":
             return Prompt(tokens, positions)
         following = [*context_syllables, *syllables, *[None] * len(tokens)][: len(tokens)]
-        return Prompt(
-            tokens, positions, [self._embedded.get(self.shown(s or ""), 0) for s in following]
-        )
+        return Prompt(tokens, positions, [*map(self.pinyin_number, following)])

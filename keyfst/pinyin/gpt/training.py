@@ -2,19 +2,23 @@
 
 import logging
 import math
+import os
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from keyfst import files
+from keyfst.arrays import Array
 from keyfst.errors import InputError, needs_extra
 from keyfst.model import Model
 from keyfst.pinyin.characters import Characters
-from keyfst.pinyin.gpt.examples import draw_example
-from keyfst.pinyin.gpt.prompts import Habits, Style
-from keyfst.pinyin.gpt.torch_model import PinyinGpt, load_gpt, new_gpt
+from keyfst.pinyin.gpt.examples import Batch, Sentence, draw_row, pack
+from keyfst.pinyin.gpt.prompts import Habits, Style, Vocabulary
+from keyfst.pinyin.gpt.torch_model import PinyinGpt, best_device, load_gpt, new_gpt
+from keyfst.pinyin.words import cut_all
 
 with needs_extra("train"):
     import torch
@@ -22,12 +26,16 @@ with needs_extra("train"):
 log = logging.getLogger(__name__)
 
 STATE = "training-state.pt"
-WEIGHT_DECAY, MAX_GRADIENT = 0.1, 1.0
+WEIGHT_DECAY, MAX_GRADIENT = 0.15, 1.0
+NEW_RATE, TUNING_RATE = 4e-3, 4e-4
+# How many sentences choose a new model's characters, and how many start its pinyin embeddings.
+VOCABULARY_SENTENCES, PINYIN_SENTENCES = 1_500_000, 20_000
+MAX_FEEDERS = 8  # Processes that draw examples for a GPU.
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """The defaults are those of the base model that the bundled GPT derives from."""
+    """The default shape is the bundled GPT's."""
 
     base: str | None = None  # A checkpoint to start from.
     style: Style = "plain"
@@ -37,10 +45,11 @@ class Recipe:
     layers: int | None = None  # 6 from scratch; else all of the base's.
     width: int = 384
     length: int = 128
-    batch: int = 192
-    steps: int = 19_569
-    warmup: int = 300
-    rate: float | None = None  # 1.5e-3 from scratch, and the paper's 5e-5 from a base.
+    batch: int = 512
+    steps: int = 6000
+    warmup: int = 100
+    rate: float | None = None  # NEW_RATE from scratch, and TUNING_RATE from a base.
+    dropout: float = 0.1
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -54,14 +63,29 @@ class Recipe:
             or min(self.steps, self.warmup) < 0
         ):
             raise InputError("sizes must be positive, and the length at least 8")
+        if not (0 <= self.dropout < 1 and 0 <= (self.rate or 0) < math.inf):
+            raise InputError("the dropout must be from 0 to below 1, and the rate positive")
+
+    @property
+    def habits(self) -> Habits:
+        return Habits(self.style, self.abbreviated, self.constrained)
 
     def rate_at(self, step: int) -> float:
-        peak = self.rate or (5e-5 if self.base else 1.5e-3)
+        peak = self.rate or (TUNING_RATE if self.base else NEW_RATE)
         if step < self.warmup:
             return peak * (step + 1) / self.warmup
         return (
             peak * (1 + math.cos(math.pi * (step - self.warmup) / (self.steps - self.warmup))) / 2
         )
+
+
+def read_sentences(texts: Sequence[files.StrPath]) -> list[str]:
+    sentences = [
+        s for path in texts for _, line in files.read_lines(path) if (s := "".join(line.split()))
+    ]
+    if not sentences:
+        raise InputError("there is no text; give Chinese text with a sentence on each line")
+    return sentences
 
 
 def train(
@@ -74,72 +98,47 @@ def train(
     """Train, write a checkpoint into `folder`, and return each step's loss."""
     if (folder / "config.json").exists() and not (folder / STATE).exists():
         raise InputError("already holds a model; choose another folder", folder)
-    sentences = [
-        s for path in texts for _, line in files.read_lines(path) if (s := "".join(line.split()))
-    ]
-    if not sentences:
-        raise InputError(
-            "there is no text to train on; give Chinese text with a sentence on each line"
-        )
-    torch.manual_seed(recipe.seed)
-    gpt, tokens = (
-        load_gpt(recipe.base, recipe.layers)
-        if recipe.base
-        else new_gpt(sentences, recipe.layers or 6, recipe.width, recipe.length)
-    )
-    habits = Habits(recipe.style, recipe.abbreviated, recipe.constrained)
-    model = PinyinGpt(gpt, tokens, habits, Characters(Model("zh")), recipe.freeze)
-    model.to(device or ("cuda" if torch.cuda.is_available() else "cpu")).train()
-    learning = [parameter for parameter in model.parameters() if parameter.requires_grad]
-    optimiser = torch.optim.AdamW(
-        [
-            {
-                "params": [p for p in learning if p.dim() > 1],
-                "weight_decay": 0 if recipe.freeze else WEIGHT_DECAY,
-            },
-            {"params": [p for p in learning if p.dim() == 1], "weight_decay": 0},
-        ]
-    )
+    sentences = read_sentences(texts)
+    feeders = _feeders(best_device(device))
+    words = cut_all(sentences, feeders or 1) if recipe.habits.needs_pinyin else sentences
+    return train_on(words, recipe, folder, save_every, device)
 
-    identity = asdict(recipe) | {"characters": sum(map(len, sentences))}
-    losses: list[float] = []
-    if (folder / STATE).exists():
-        state = torch.load(folder / STATE, map_location="cpu", weights_only=True)
-        if state["identity"] != identity:
-            raise InputError(
-                "holds an unfinished run with other settings or text; repeat them, or move it",
-                folder,
-            )
-        model.load_state_dict(state["model"])
-        optimiser.load_state_dict(state["optimiser"])
-        losses = state["losses"]
-    folder.mkdir(parents=True, exist_ok=True)
 
-    length = min(recipe.length, gpt.config.n_positions)
-    for step in files.progress(range(len(losses), recipe.steps), "steps"):
-        # Each step has its own seed, so a resumed run repeats an unbroken one exactly.
-        chance = random.Random(f"{recipe.seed} {step}")
-        torch.manual_seed(chance.getrandbits(63))
-        loss = model(
-            [draw_example(sentences, model.vocabulary, length, chance) for _ in range(recipe.batch)]
-        )
-        optimiser.zero_grad()
+def train_on(
+    sentences: Sequence[Sentence],
+    recipe: Recipe,
+    folder: Path,
+    save_every: int = 200,
+    device: str | None = None,
+) -> list[float]:
+    model = _model(sentences, recipe).to(best_device(device)).train()
+    on_gpu = model.gpt.device.type == "cuda"
+    if on_gpu:
+        model.speed_up()
+    optimisers = _optimisers(model)
+    identity = asdict(recipe) | {"size": sum(map(len, sentences))}
+    losses = _resume(folder, identity, [model, *optimisers])
+
+    steps = range(len(losses), recipe.steps)
+    for step, batch in zip(
+        files.progress(steps, "steps"), _batches(sentences, model, recipe, steps), strict=True
+    ):
+        torch.manual_seed(_chance(recipe, step).getrandbits(63))
+        with torch.autocast(model.gpt.device.type, torch.bfloat16, enabled=on_gpu):
+            loss = model(batch)
+        model.zero_grad()
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(learning, MAX_GRADIENT)
-        for group in optimiser.param_groups:
-            group["lr"] = recipe.rate_at(step)
-        optimiser.step()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), MAX_GRADIENT)
+        for optimiser in optimisers:
+            for group in optimiser.param_groups:
+                group["lr"] = recipe.rate_at(step)
+            optimiser.step()
         losses.append(loss.item())
         if len(losses) % save_every == 0:
             log.info("Step %d: loss %.3f", len(losses), sum(losses[-save_every:]) / save_every)
-            state = {
-                "identity": identity,
-                "model": model.state_dict(),
-                "optimiser": optimiser.state_dict(),
-                "losses": losses,
-            }
+            parts = [part.state_dict() for part in (model, *optimisers)]
             with files.replacing(folder / STATE) as file:
-                torch.save(state, file)
+                torch.save({"identity": identity, "parts": parts, "losses": losses}, file)
 
     with TemporaryDirectory(dir=folder) as scratch:
         model.save(Path(scratch))
@@ -148,3 +147,82 @@ def train(
             path.replace(folder / path.name)
     (folder / STATE).unlink(missing_ok=True)
     return losses
+
+
+def _model(sentences: Sequence[Sentence], recipe: Recipe) -> PinyinGpt:
+    def some(count: int) -> Sequence[Sentence]:
+        return sentences[:: 1 + len(sentences) // count]
+
+    torch.manual_seed(recipe.seed)
+    gpt, tokens = (
+        load_gpt(recipe.base, recipe.layers)
+        if recipe.base
+        else new_gpt(some(VOCABULARY_SENTENCES), recipe.layers or 6, recipe.width, recipe.length)
+    )
+    model = PinyinGpt(gpt, tokens, recipe.habits, Characters(Model("zh")), recipe.freeze)
+    model.set_dropout(recipe.dropout)
+    if recipe.base and recipe.style != "plain":
+        model.start_pinyin(some(PINYIN_SENTENCES))
+    return model
+
+
+def _optimisers(model: PinyinGpt) -> list[torch.optim.Optimizer]:
+    """Muon for the layers' matrices, with its steps scaled to AdamW's, which trains the rest."""
+    matrices = {p for p in model.gpt.transformer.h.parameters() if p.requires_grad and p.dim() > 1}
+    learning = [p for p in model.parameters() if p.requires_grad]
+    rest = [p for p in learning if p not in matrices]
+    groups = [
+        # Decay would wear down the fixed rows of a frozen model's embeddings.
+        {"params": [p for p in rest if p.dim() > 1], "weight_decay": WEIGHT_DECAY * bool(matrices)},
+        {"params": [p for p in rest if p.dim() == 1], "weight_decay": 0},
+    ]
+    optimisers = [torch.optim.AdamW(groups, betas=(0.9, 0.95))]
+    if matrices:
+        in_order = [p for p in learning if p in matrices]
+        optimisers.append(
+            torch.optim.Muon(in_order, weight_decay=WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw")
+        )
+    return optimisers
+
+
+def _resume(
+    folder: Path, identity: dict[str, object], parts: list[torch.nn.Module | torch.optim.Optimizer]
+) -> list[float]:
+    """Restore an unfinished run, if there is one, and return its losses."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if not (folder / STATE).exists():
+        return []
+    state = torch.load(folder / STATE, map_location="cpu", weights_only=True)
+    if state["identity"] != identity:
+        problem = "holds an unfinished run with other settings or text; repeat them, or move it"
+        raise InputError(problem, folder)
+    for part, saved in zip(parts, state["parts"], strict=True):
+        part.load_state_dict(saved)
+    return state["losses"]
+
+
+def _chance(recipe: Recipe, step: int) -> random.Random:
+    """Each step has its own seed, so a resumed run repeats an unbroken one."""
+    return random.Random(f"{recipe.seed} {step}")
+
+
+def _feeders(device: torch.device) -> int:
+    return min((os.cpu_count() or 1) - 1, MAX_FEEDERS) if device.type == "cuda" else 0
+
+
+def _batches(
+    sentences: Sequence[Sentence], model: PinyinGpt, recipe: Recipe, steps: range
+) -> Iterable[Batch[Array]]:
+    length = min(recipe.length, model.gpt.config.n_positions)
+    draw = partial(_batch, sentences, model.vocabulary, recipe, length)
+    return torch.utils.data.DataLoader(
+        steps, batch_size=None, collate_fn=draw, num_workers=_feeders(model.gpt.device)
+    )
+
+
+def _batch(
+    sentences: Sequence[Sentence], vocabulary: Vocabulary, recipe: Recipe, length: int, step: int
+) -> Batch[Array]:
+    chance = _chance(recipe, step)
+    rows = [draw_row(sentences, vocabulary, length, chance) for _ in range(recipe.batch)]
+    return pack(rows, vocabulary, length)

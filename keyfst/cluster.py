@@ -1,6 +1,7 @@
 """The same work as `parallel` does, on Dask Distributed."""
 
 import io
+import logging
 import pickle
 import time
 import uuid
@@ -90,6 +91,10 @@ class Cluster(Workers):
         self._address = address
 
     def __enter__(self) -> Self:
+        # These have a traceback for each lost connection.
+        for log in map(logging.getLogger, ("distributed", "distributed.client")):
+            self._stack.callback(log.setLevel, log.level)
+            log.setLevel(logging.CRITICAL)
         try:
             self._client = self._stack.enter_context(
                 Client(self._address, timeout=CONNECT_SECONDS, set_as_default=False)

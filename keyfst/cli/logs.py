@@ -5,6 +5,7 @@ from argparse import Namespace
 from keyfst import files
 from keyfst.cli import say, show_stages
 from keyfst.errors import InputError
+from keyfst.inputs import note_input
 from keyfst.logs import Utterance, read_log, write_log
 from keyfst.spatial.layout import Layout
 from keyfst.spatial.parameters import Parameters
@@ -45,6 +46,8 @@ def convert(options: Namespace) -> None:
     from keyfst.logs.conversion import Conversion
     from keyfst.logs.convert import convert_logs
 
+    if options.layout:
+        note_input(options.layout)  # Even where the log only names it.
     conversion = Conversion(
         layout=options.layout,
         output=options.output,

@@ -108,7 +108,7 @@ class _FutoSwipe(msgspec.Struct):
 def read_futo(path: files.StrPath, conversion: Conversion) -> Iterator[Utterance]:
     """An utterance for each swipe, with the words before it as its context."""
     decode = msgspec.json.Decoder(_FutoSwipe).decode
-    is_known = cache(lambda name: isinstance(layouts.find(name, conversion.output), Layout))
+    is_known = cache(lambda name: isinstance(layouts.find(name, conversion.output or "-"), Layout))
     for number, line in files.read_byte_lines(path):
         if not line.strip():
             continue

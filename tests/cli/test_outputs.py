@@ -57,7 +57,7 @@ def refusal(run, folder, *arguments):
         ("eval log -m model --report", "log"),
         ("correct haus -m de --second model --layout de-qwertz.json -o", "model de-qwertz.json"),
         ("fit log -m model --spatial spatial -o", "log model spatial"),
-        ("convert table --from csv -o", "table"),
+        ("convert table --from csv --layout de-qwertz.json -o", "table de-qwertz.json"),
         ("simulate corpus --layout de-qwertz.json --mode tap -o", "corpus de-qwertz.json"),
         ("build corpus --lang language --words list -o", "corpus language list"),
         ("build --arpa list --lang de -o", "list"),

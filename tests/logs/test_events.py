@@ -176,3 +176,9 @@ def test_labels_are_kept_and_columns_named(convert):
     )
     assert (utterance.user, utterance.condition, utterance.text) == ("p1", "walk", "a")
     assert "x=x, y=y, user=subject, condition=condition, text=prompt; not force" in report
+
+
+def test_a_prompt_typed_twice_with_nothing_to_tell_is_remarked_on(convert):
+    rows = [f"abc,.{x},0" for x in (1, 5, 9)]
+    assert "twice" not in convert("csv", "\n".join(["text,x,y", *rows]))[1]
+    assert "twice" in convert("csv", "\n".join(["text,x,y", *rows, *rows]))[1]

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+
+import msgspec
 
 from keyfst.logs.conversion import Conversion
 from keyfst.logs.events.phases import CANCEL, DOWN, MOVE, OTHER, TAP, UP, all_lift
@@ -16,7 +17,7 @@ SAMPLED_WITHIN, HELD_WITHIN, SAME_PLACE = 100, 300, 0.03
 MAX_DOWN = 10  # Fingers.
 
 
-class Event(NamedTuple):
+class Event(msgspec.Struct, gc=False):
     row: Row
     touch: Touch
     stroke: str

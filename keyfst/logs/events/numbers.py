@@ -28,7 +28,7 @@ def decimal_mark(rows: Sequence[Row], headings: Sequence[str]) -> str | None:
     """The mark that numbers such as 0,5 or 1.050,5 show to be decimal. None: either mark is."""
     doubtful: dict[str, tuple[Row, str]] = {}
     shown, has_whole_pixels = set(), set()
-    for row, heading, text in _cells(rows, headings):
+    for row, heading, text in _distinct_cells(rows, headings):
         last = max(text.rfind("."), text.rfind(","))
         if last < 0:
             if len(text) > 1:
@@ -51,8 +51,12 @@ def decimal_mark(rows: Sequence[Row], headings: Sequence[str]) -> str | None:
     return None
 
 
-def _cells(rows: Sequence[Row], headings: Sequence[str]) -> Iterator[tuple[Row, str, str]]:
-    return ((row, heading, row.get(heading)) for heading in headings for row in rows)
+def _distinct_cells(rows: Sequence[Row], headings: Sequence[str]) -> Iterator[tuple[Row, str, str]]:
+    for heading in headings:
+        firsts: dict[str, Row] = {}
+        for row in rows:
+            firsts.setdefault(row.get(heading), row)
+        yield from ((row, heading, text) for text, row in firsts.items())
 
 
 def number(row: Row, heading: str, decimal: str | None) -> float:

@@ -63,7 +63,7 @@ class _Reader:
             label = {field: value for field, value in run.labels.items() if value}.get
             strokes = [self._points(trace, scale) for trace in traces]
             self._check_clock(traces, strokes)
-            check_single(traces, label("text", ""), self._unused)
+            check_single(traces, label("text", ""), self._unused, self._conversion)
             yield Utterance(
                 id=label("id", number),
                 user=label("user"),
@@ -139,15 +139,12 @@ class _Reader:
         )
 
     def _points(self, trace: Trace, milliseconds: float) -> Points:
-        points: Points = []
-        for row, (x, y, time), *_ in trace:
-            points.append((x, y, round(time * milliseconds, 3)))
-            try:
-                _native.check_strokes([points[-2:]])
-            except InputError as error:
-                in_time = len(points) == 1 or points[-2][2] <= points[-1][2]
-                cure = "--size WIDTH HEIGHT scales pixels" if in_time else "or see --column"
-                raise row.error(f"{error} ({cure})") from None
+        touches = (event.touch for event in trace)
+        points = [(x, y, round(time * milliseconds, 3)) for x, y, time in touches]
+        try:
+            _native.check_strokes([points])
+        except InputError:
+            _blame_row(trace, points)
         return points
 
     def _check_clock(self, traces: Sequence[Trace], strokes: Sequence[Points]) -> None:
@@ -173,3 +170,14 @@ class _Reader:
         if len(found) > 2 and all(len(run.rows) == 1 for run, _ in found):
             notes.append("each row became an utterance; if id only counts rows, say --column id=")
         self._conversion.notes += notes
+
+
+def _blame_row(trace: Trace, points: Points) -> None:
+    """A fault of the whole stroke, such as its length, is left for the caller to count."""
+    for at, event in enumerate(trace):
+        try:
+            _native.check_strokes([points[max(at - 1, 0) : at + 1]])
+        except InputError as error:
+            in_time = at == 0 or points[at - 1][2] <= points[at][2]
+            cure = "--size WIDTH HEIGHT scales pixels" if in_time else "or see --column"
+            raise event.row.error(f"{error} ({cure})") from None

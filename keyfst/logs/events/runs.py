@@ -1,5 +1,6 @@
 """Cutting a table's rows into utterances."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
@@ -35,6 +36,7 @@ def data_rows(table: Table, columns: Columns, conversion: Conversion) -> Iterato
         if is_total(row.cells[0].strip()) and _is_sum(row, words, columns):
             conversion.drop("a row of totals", row.error(repr(row.cells[0])))
         else:
+            row.cells[:] = map(sys.intern, row.cells)  # All rows are held, and most cells recur.
             yield row
 
 
@@ -76,7 +78,9 @@ def _states_again(given: dict[str, str], run: Run, columns: Columns) -> bool:
     )
 
 
-def check_single(traces: Sequence[Trace], text: str, unused: Sequence[str]) -> None:
+def check_single(
+    traces: Sequence[Trace], text: str, unused: Sequence[str], conversion: Conversion
+) -> None:
     """Refuse a prompt that was typed several times, once for each value of an unknown column."""
     swiped = sum(len(trace) >= SWIPE_POINTS for trace in traces) > len(traces) / 2
     needed = max(NEARLY_ALL * len(text.split() if swiped else text), 2)
@@ -90,3 +94,8 @@ def check_single(traces: Sequence[Trace], text: str, unused: Sequence[str]) -> N
                 f"the column {heading} changes here, and the text seems to be typed again; "
                 f"say --column condition={heading} or --column id={heading}, or --ignore {heading}"
             )
+    if len(traces) >= 2 * needed / NEARLY_ALL:
+        conversion.notes.append(
+            "some utterances have twice the strokes that their text needs; if it was typed again, "
+            "add a column that says so, such as trial"
+        )

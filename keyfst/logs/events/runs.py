@@ -83,7 +83,8 @@ def check_single(
 ) -> None:
     """Refuse a prompt that was typed several times, once for each value of an unknown column."""
     swiped = sum(len(trace) >= SWIPE_POINTS for trace in traces) > len(traces) / 2
-    needed = max(NEARLY_ALL * len(text.split() if swiped else text), 2)
+    length = len(text.split() if swiped else text)
+    needed = max(NEARLY_ALL * length, 2)
     if not text or len(traces) < 2 * needed:
         return
     for heading in unused:
@@ -94,7 +95,7 @@ def check_single(
                 f"the column {heading} changes here, and the text seems to be typed again; "
                 f"say --column condition={heading} or --column id={heading}, or --ignore {heading}"
             )
-    if len(traces) >= 2 * needed / NEARLY_ALL:
+    if len(traces) >= 2 * length:
         conversion.notes.append(
             "some utterances have twice the strokes that their text needs; if it was typed again, "
             "add a column that says so, such as trial"

@@ -2,22 +2,21 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from keyfst import files
-from keyfst.build import Settings, build_model
+from keyfst.build.from_text import Settings, model_of
+from keyfst.build.material import Sources, read_material
 from keyfst.decoder import Decoder
 from keyfst.evaluation.compounds import CompoundTally
 from keyfst.evaluation.error_rates import Tally, reference_of
 from keyfst.language import Language
-from keyfst.lm_build.corpus import read_blocks
 from keyfst.logs import read_log
 from keyfst.model import Model
 from keyfst.model.summary import summarise
-from keyfst.text.tokens import tokeniser
 
 log = logging.getLogger(__name__)
 
@@ -41,23 +40,17 @@ HEADINGS = (
 
 @dataclass
 class Experiment:
-    texts: Sequence[files.StrPath]
     language: Language
     folder: Path  # For the models.
+    seen: set[str] = field(default_factory=set)  # The training text's words, in lower case.
 
-    def build(
-        self,
-        settings: Settings,
-        word_lists: Sequence[files.StrPath] = (),
-        vocabulary: files.StrPath | None = None,
-    ) -> None:
+    def build(self, sources: Sources, settings: Settings) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
+        material = read_material(sources, self.language)
+        self.seen = set(map(str.lower, material.corpus.words))
         for name, changes in MODELS.items():
             log.info("Building the %s model", name)
-            model = build_model(
-                self.texts, self.language, replace(settings, **changes), word_lists, vocabulary
-            )
-            model.save(self._path(name))
+            model_of(material, replace(settings, **changes)).save(self._path(name))
 
     def rows(
         self, logs: Sequence[files.StrPath], layout: files.StrPath | None = None
@@ -65,17 +58,12 @@ class Experiment:
         """A row for each log and system. Compounds are the words that the decompounder cuts."""
         models = {name: Model(self._path(name)) for name in MODELS}
         arcs = {name: summarise(model)["lexicon"]["arcs"] for name, model in models.items()}
-        seen = {
-            word
-            for block in read_blocks(self.texts)
-            for word in tokeniser(self.language).terms(block.lower())
-        }
         is_compound = cache(lambda word: len(models["subword"].split(word)) > 1)
         for path in logs:
             baseline, log_name = None, Path(path).name.partition(".jsonl")[0]
             for system, (name, rejoin) in SYSTEMS.items():
                 decoder = Decoder(models[name], layout, rejoin=rejoin)
-                tally, kinds = Tally(), CompoundTally(is_compound, seen)
+                tally, kinds = Tally(), CompoundTally(is_compound, self.seen)
                 for utterance in files.progress(read_log(path), "utterances"):
                     pair = reference_of(utterance), decoder.decode_utterance(utterance).text
                     tally.add(*pair)

@@ -63,7 +63,10 @@ class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     context_marks: str = ""  # Marks that the language model learns from.
     spellings: dict[str, str] = {}  # Several keys for one letter.
     base_keys: dict[str, str] = {}  # Where dropping the accent does not find the key.
-    slurs: str = ""  # Starts of units that are never offered. Typed exactly, they still survive.
+    slurs: str = ""  # Never offered, alone or as parts. Typed exactly, they still survive.
+    informal_words: str = ""  # Right as they stand, whatever a dictionary says.
+    measures: str = ""  # The same, and expected after a number.
+    respellings: dict[str, str] = {}  # Mistakes that a dictionary passes, with what they mean.
     compounding: Compounding | None = None
 
     @classmethod

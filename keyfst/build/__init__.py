@@ -2,5 +2,6 @@
 
 from keyfst.build.from_arpa import import_arpa
 from keyfst.build.from_text import Settings, build_model
+from keyfst.build.material import Weighted
 
-__all__ = ["Settings", "build_model", "import_arpa"]
+__all__ = ["Settings", "Weighted", "build_model", "import_arpa"]

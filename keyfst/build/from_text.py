@@ -10,17 +10,16 @@ import numpy as np
 from keyfst import files
 from keyfst.build.assemble import keyboard_model
 from keyfst.build.grammar import Limits, Mapper, train_grammar
+from keyfst.build.material import Material, Source, Sources, read_material
 from keyfst.errors import InputError
 from keyfst.language import Language
 from keyfst.lexicon.annotate import Annotator
 from keyfst.lexicon.learn_parts import learn_decompounder
-from keyfst.lexicon.units import HYPHEN, RESERVED, Unit, is_word
-from keyfst.lm_build import corpus as corpora
+from keyfst.lexicon.units import HYPHEN, NUMBER_TEXT, RESERVED, Unit, is_word
 from keyfst.lm_build.corpus import Corpus
+from keyfst.lm_build.frequencies import as_unigrams
 from keyfst.lm_build.ngrams import END
-from keyfst.lm_build.word_lists import mix, read_word_list
 from keyfst.model.stored import StoredModel
-from keyfst.text.tokens import tokeniser
 
 log = logging.getLogger(__name__)
 
@@ -30,8 +29,7 @@ LIST_SHARE_FOR_PARTS = 0.3
 PART_COUNT = 0.3
 # So that even a corpus that shows no compound expects some, by binding type.
 NEW_PART_COUNTS = {(0, 1): 10, (1, 1): 4, (1, 0): 8}
-# A second casing of a listed word counts only if it has this share of the word's uses.
-CASING_SHARE = 0.35
+MEASURE_SHARE = 0.0005  # Of what follows a number, for each unit of measure.
 
 
 @dataclass(frozen=True)
@@ -43,25 +41,28 @@ class Settings(Limits):
 
 
 def build_model(
-    texts: Sequence[files.StrPath],
+    texts: Sequence[Source],
     language: Language,
     settings: Settings = Settings(),
-    word_lists: Sequence[files.StrPath] = (),
+    word_lists: Sequence[Source] = (),
     vocabulary: files.StrPath | None = None,
     mapper: Mapper = map,
+    dictionaries: Sequence[files.StrPath] = (),
+    held_out: Sequence[files.StrPath] = (),
 ) -> StoredModel:
-    """Build a model; `.save(path)` writes it. Words outside `vocabulary` are never suggested."""
-    lists = [read_word_list(path) for path in word_lists]
-    curated = dict.fromkeys(read_word_list(vocabulary), 1.0) if vocabulary else {}
-    listed, casings = mix([*lists, curated] if curated else lists)
-    del lists
+    """Build a model; `.save(path)` writes it.
 
-    log.info("Reading the text")
-    split = corpora.ANNOTATED_UNITS.findall if settings.annotated else tokeniser(language).terms
-    corpus = corpora.index_words(map(split, corpora.read_blocks(texts)))
-    if not settings.annotated:
-        corpora.undo_sentence_case(corpus, language, casings)
+    Words outside `vocabulary` are never suggested. `dictionaries` tell words from typos. The texts
+    and lists that have no weight get one by how well they predict `held_out`.
+    """
+    sources = Sources(texts, word_lists, vocabulary, dictionaries, held_out)
+    return model_of(read_material(sources, language, settings.annotated), settings, mapper)
+
+
+def model_of(material: Material, settings: Settings, mapper: Mapper = map) -> StoredModel:
+    corpus, language = material.corpus, material.language
     seen = dict(zip(corpus.words[1:], corpus.counts()[1:].tolist(), strict=True))
+    listed = as_unigrams(material.listed)
 
     rules, decompounder = language.compounding, None
     if rules:
@@ -70,7 +71,8 @@ def build_model(
     annotator = Annotator(
         decompounder if settings.subwords and not settings.annotated else None,
         rules.links if rules else (),
-        dict.fromkeys(map(str.lower, curated)),
+        dict.fromkeys(map(str.lower, material.curated)),
+        language.context_marks.split(),
     )
     if settings.annotated:
         analyses = [[RESERVED[END]], *([Unit.parse(word)] for word in seen)]
@@ -78,47 +80,33 @@ def build_model(
     else:
         whole = settings.whole_count
         analyses = [[RESERVED[END]], *(annotator.units(w, n >= whole) for w, n in seen.items())]
-    priors = _prior_counts(seen, _with_case(listed, casings, seen), annotator, settings)
-    del seen, listed, casings
+    priors = _prior_counts(seen, listed, annotator, settings)
+    pairs = _measure_pairs(seen, language)
+    del seen, listed
 
     log.info("Estimating the language model")
-    grammar = train_grammar(corpus, analyses, priors, settings, mapper)
-    del corpus, analyses, priors
+    grammar = train_grammar(corpus, analyses, priors, settings, mapper, material.weights, pairs)
+    del analyses, priors
     log.info("Building the lexicon")
-    sources = [*texts, *word_lists, *([vocabulary] if vocabulary else [])]
-    return keyboard_model(grammar, language, decompounder, sources)
+    return keyboard_model(grammar, language, decompounder, material.sources)
 
 
 def _frequencies(seen: Mapping[str, int], listed: Mapping[str, float]) -> dict[str, float]:
     total = sum(seen.values())
-    frequencies = defaultdict(float, {w: LIST_SHARE_FOR_PARTS * p for w, p in listed.items()})
+    frequencies: defaultdict[str, float] = defaultdict(float)
+    for word, probability in listed.items():
+        frequencies[word.lower()] += LIST_SHARE_FOR_PARTS * probability
     for word, count in seen.items():
         if count:
             frequencies[word.lower()] += count / total
     return frequencies
 
 
-def _with_case(
-    listed: Mapping[str, float], casings: Mapping[str, float], seen: Mapping[str, int]
-) -> dict[str, float]:
-    """Share each listed word among its casings. The corpus's count most: lists see openers too."""
-    votes: defaultdict[str, dict[str, float]] = defaultdict(dict)
-    for word, count in seen.items():
-        if count and word.lower() in listed:
-            votes[word.lower()][word] = count
-    for word, weight in casings.items():
-        forms = votes[word.lower()]
-        forms[word] = forms.get(word, 0) + weight / listed[word.lower()] * (
-            1.2 if word.islower() else 1
-        )
-    cased = {}
-    for lower, probability in listed.items():
-        forms = votes.get(lower) or {lower: 1}
-        least = CASING_SHARE * max(forms.values())
-        kept = {w: v for w, v in forms.items() if v > 2 * least or seen.get(w, 0) > least}
-        total = sum(kept.values())
-        cased.update({word: probability * vote / total for word, vote in kept.items()})
-    return cased
+def _measure_pairs(seen: Mapping[str, int], language: Language) -> list[tuple[Unit, Unit]]:
+    """Any unit of measure may follow a number, though a corpus shows few of them."""
+    numbers = sum(count for word, count in seen.items() if word[0].isdigit())
+    pairs = [(Unit(NUMBER_TEXT), Unit(measure)) for measure in language.measures.split()]
+    return pairs * round(MEASURE_SHARE * numbers)
 
 
 def _prior_counts(

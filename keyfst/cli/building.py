@@ -5,8 +5,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from keyfst import files
-from keyfst.build import Settings, build_model, import_arpa
+from keyfst.build import Settings, import_arpa
 from keyfst.build.export import export
+from keyfst.build.from_text import model_of
+from keyfst.build.material import Sources, Weighted, read_material
 from keyfst.cli import show_stages
 from keyfst.cli.common import workers_for
 from keyfst.errors import InputError
@@ -17,9 +19,8 @@ from keyfst.model import Model
 
 
 def build(options: Namespace) -> None:
-    if bool(options.texts) == bool(options.arpa) or (
-        options.arpa and (options.words or options.vocabulary)
-    ):
+    extras = options.words or options.vocabulary or options.dictionary or options.held_out
+    if bool(options.texts) == bool(options.arpa) or (options.arpa and extras):
         raise InputError("give either a corpus, with any word lists, or --arpa alone")
     show_stages()
     language, renormalize = Language.load(options.lang), not options.no_renormalize
@@ -29,6 +30,7 @@ def build(options: Namespace) -> None:
         options.max_units,
         options.max_ngrams,
         renormalize,
+        options.order,
         subwords=options.units == "subword",
         annotated=options.annotated,
     )
@@ -37,22 +39,34 @@ def build(options: Namespace) -> None:
         if options.arpa:
             model = import_arpa(options.arpa, language, renormalize)
         else:
-            model = build_model(
-                options.texts, language, settings, options.words, options.vocabulary, workers.map
-            )
+            material = read_material(_sources(options), language, settings.annotated)
+            model = model_of(material, settings, workers.map)
         model.write(output)
 
 
 def compare(options: Namespace) -> None:
     show_stages()
     with TemporaryDirectory() as scratch:
-        experiment = Experiment(
-            options.texts, Language.load(options.lang), Path(options.keep or scratch)
-        )
+        experiment = Experiment(Language.load(options.lang), Path(options.keep or scratch))
         experiment.build(
-            Settings(options.max_units, options.max_ngrams), options.words, options.vocabulary
+            _sources(options), Settings(options.max_units, options.max_ngrams, order=options.order)
         )
         print(table(HEADINGS, experiment.rows(options.logs, options.layout)))
+
+
+def _sources(options: Namespace) -> Sources:
+    texts, lists = ([*map(_weighted, names)] for names in (options.texts, options.words))
+    return Sources(texts, lists, options.vocabulary, options.dictionary, options.held_out)
+
+
+def _weighted(argument: str) -> Weighted:
+    path, colon, weight = argument.rpartition(":")
+    if not colon or Path(argument).exists() or not Path(path).is_file():
+        return Weighted(argument)
+    try:
+        return Weighted(path, float(weight))
+    except ValueError:
+        raise InputError(f"{weight!r} is no weight; write a number, such as 0.5", path) from None
 
 
 def export_model(options: Namespace) -> None:

@@ -116,7 +116,7 @@ def _models(command: AddCommand) -> None:
             "texts",
             nargs="*" if parser is build else "+",
             metavar="CORPUS",
-            help="UTF-8 text, plain or compressed",
+            help="UTF-8 text, plain or compressed; each word of CORPUS:3 counts three times",
         )
         parser.add_argument(
             "--lang", required=True, metavar="LANG", help="da, de, en, nl, sv or a language file"
@@ -126,12 +126,33 @@ def _models(command: AddCommand) -> None:
             action="append",
             default=[],
             metavar="FILE",
-            help="a word list, with or without counts; may be repeated",
+            help="a word list, with or without counts; may be repeated, and weighted as FILE:3",
         )
         parser.add_argument(
             "--vocabulary",
             metavar="FILE",
             help="a curated word list: nothing outside it is suggested",
+        )
+        parser.add_argument(
+            "--dictionary",
+            action="append",
+            default=[],
+            metavar="FILE",
+            help="a Hunspell .dic file or a list of right words, to find typos by; may be repeated",
+        )
+        parser.add_argument(
+            "--held-out",
+            action="append",
+            default=[],
+            metavar="FILE",
+            help="text outside the corpus, by which to choose the weights that are not given",
+        )
+        parser.add_argument(
+            "--order",
+            type=int,
+            default=3,
+            metavar="N",
+            help="of the n-grams (default: %(default)s)",
         )
         limit_options(parser)
     output_option(build, Kind.MODEL, required="the model file to write")

@@ -1,6 +1,6 @@
 """Choosing the units that stand for each word of a corpus."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -14,11 +14,12 @@ class Annotator:
     decompounder: Decompounder | None = None  # None keeps every word whole.
     links: tuple[Link, ...] = ()
     curated: Mapping[str, object] = field(default_factory=dict)  # In lower case; may be empty.
+    marks: Container[str] = ()  # That are tokens of their own.
 
     def units(self, word: str, keep_whole: bool = False) -> list[Unit]:
         """The paper's rule: a word is unknown only if it and all its constituents are."""
-        if word == HYPHEN:
-            return [Unit(HYPHEN)]
+        if word == HYPHEN or word in self.marks:
+            return [Unit(word)]
         if not is_word(word):
             return [Unit(NUMBER_TEXT if word[0].isdigit() else UNKNOWN_TEXT)]
         accepted = not self.curated or word.lower() in self.curated

@@ -27,11 +27,11 @@ def key_spellings(
     plain = {letter: keys for letter, keys in language.spellings.items() if len(set(keys)) > 1}
     doubled = {letter: keys for letter, keys in language.spellings.items() if letter not in plain}
     rewrites += [(str.maketrans(table), SEVERAL_KEYS_COST) for table in (plain, doubled)]
-    slurs = tuple(language.slurs.split())
+    hidden = _slurs(units, language).union(language.context_marks.split())
     special = {*OMISSION_COSTS, *language.spellings}
     for number, unit in enumerate(units):
         text = unit.text.lower()
-        if unit.is_placeholder or len(text) > MAX_LETTERS or text.startswith(slurs):
+        if unit.is_placeholder or len(text) > MAX_LETTERS or text in hidden:
             continue
         variants = {text: unit_costs.get(number, 0.0)}
         if not special.isdisjoint(text):
@@ -40,3 +40,20 @@ def key_spellings(
                     variants.setdefault(variant.translate(table) or variant, cost + price)
         for variant, cost in variants.items():
             yield Spelling(variant, number, cost)
+
+
+def _slurs(units: Sequence[Unit], language: Language) -> set[str]:
+    """The language's slurs, and the words that join one to another word."""
+    slurs = tuple(language.slurs.split())
+    words = {unit.text.lower() for unit in units if len(unit.text) > 2}
+    endings = language.compounding.suffixes.split() if language.compounding else ()
+    return {
+        word
+        for word in words
+        if word.startswith(slurs) or word.endswith(slurs)
+        for slur in slurs
+        for rest in (word.removeprefix(slur), word.removesuffix(slur))
+        if rest != word
+        if not (rest[:1].isalpha() and rest[-1].isalpha())
+        or (rest in words and rest not in endings)
+    }

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
@@ -11,8 +11,6 @@ import numpy as np
 from keyfst import files
 from keyfst.arrays import Array
 from keyfst.errors import InputError
-from keyfst.language import Language
-from keyfst.text.casing import Casing
 from keyfst.text.tokens import SENTENCE_END
 
 BLOCK_CHARACTERS = 4_000_000
@@ -30,12 +28,30 @@ class Corpus:
 
     words: list[str]
     blocks: list[Array]
+    sources: list[int]  # For each block.
+    source_count: int
 
     def counts(self) -> Array:
-        total = np.zeros(len(self.words), np.int64)
-        for block in self.blocks:
-            total += np.bincount(block, minlength=len(total))
+        return self.counts_by_source().sum(axis=0)
+
+    def counts_by_source(self) -> Array:
+        total = np.zeros((self.source_count, len(self.words)), np.int64)
+        for block, source in zip(self.blocks, self.sources, strict=True):
+            total[source] += np.bincount(block, minlength=len(self.words))
         return total
+
+    def opener_counts(self) -> Array:
+        """How often each word opens a sentence."""
+        openers = [block[np.roll(block, 1) == 0] for block in self.blocks]
+        return np.bincount(np.concatenate(openers), minlength=len(self.words))
+
+    def rewrite(self, openers: Sequence[str], others: Sequence[str]) -> None:
+        """Replace each of `words` with the one at its place in a list, by where it stands."""
+        index: defaultdict[str, int] = defaultdict(count().__next__)
+        other, opener = (np.array([index[w] for w in new], np.int32) for new in (others, openers))
+        for block in self.blocks:
+            block[:] = np.where(np.roll(block, 1) == 0, opener[block], other[block])
+        self.words = list(index)
 
 
 def read_blocks(paths: Iterable[files.StrPath]) -> Iterator[str]:
@@ -55,35 +71,17 @@ def _check_kind(lines: list[tuple[int, str]], path: files.StrPath) -> None:
             raise InputError(problem, path, number)
 
 
-def index_words(blocks: Iterable[list[str]]) -> Corpus:
+def index_words(*sources: Iterable[list[str]]) -> Corpus:
+    """Each source yields blocks of words."""
     index = defaultdict(count(1).__next__, {SENTENCE_END: 0})
-    indexed = []
-    for words in blocks:
-        block = np.fromiter(map(index.__getitem__, words), np.int32, len(words))
-        block = block[(block != 0) | (np.roll(block, 1) != 0)]  # Blank lines are no sentences.
-        if len(block):
-            indexed.append(block)
+    indexed, numbers = [], []
+    for number, blocks in enumerate(sources):
+        for words in blocks:
+            block = np.fromiter(map(index.__getitem__, words), np.int32, len(words))
+            block = block[(block != 0) | (np.roll(block, 1) != 0)]  # Blank lines are no sentences.
+            if len(block):
+                indexed.append(block)
+                numbers.append(number)
     if not indexed:
         raise InputError("the corpus holds no words; give UTF-8 text with a sentence on each line")
-    return Corpus(list(index), indexed)
-
-
-def undo_sentence_case(corpus: Corpus, language: Language, known: Mapping[str, float]) -> None:
-    """Give each sentence's first word the case that it has elsewhere, or else in `known`."""
-    openers = [np.flatnonzero(np.roll(block, 1) == 0) for block in corpus.blocks]
-    firsts = np.concatenate([b[at] for b, at in zip(corpus.blocks, openers, strict=True)])
-    inner = corpus.counts() - np.bincount(firsts, minlength=len(corpus.words))
-    index = {word: number for number, word in enumerate(corpus.words)}
-    replacement, casing = np.arange(len(corpus.words)), Casing(language)
-    for first in np.unique(firsts).tolist():
-        word = corpus.words[first]
-        lower = word.lower()
-        if lower == word or casing.capitalise(lower) != word:
-            continue
-        as_lower = (inner[index[lower]] if lower in index else 0, known.get(lower, 0))
-        if as_lower > (inner[first], known.get(word, 0)):
-            if lower not in index:
-                corpus.words.append(lower)
-            replacement[first] = index.get(lower, len(corpus.words) - 1)
-    for block, at in zip(corpus.blocks, openers, strict=True):
-        block[at] = replacement[block[at]]
+    return Corpus(list(index), indexed, numbers, len(sources))

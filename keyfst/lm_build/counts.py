@@ -1,6 +1,6 @@
-"""Counting n-grams. An n-gram is packed into one integer, its last token in the lowest bits."""
+"""Counting n-grams of any order, each occurrence with a weight."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,40 +8,57 @@ import numpy as np
 from keyfst.arrays import Array, run_starts
 from keyfst.lm_build.ngrams import BEGIN, END
 
+TOKEN_BITS = 32
+
 
 @dataclass
-class Counts:
-    """Distinct n-grams of one order, sorted. Those that open a sentence are padded with <s>."""
+class Level:
+    """The distinct n-grams of one order, sorted. History and suffix are rows of the order below."""
 
-    order: int
-    bits: int
-    keys: Array
-    counts: Array
+    keys: Array  # The history above the last token.
+    suffix: Array
+    count: Array
+    weight: Array  # Of all occurrences together.
 
+    @property
+    def history(self) -> Array:
+        return (self.keys >> TOKEN_BITS).astype(np.int32)
 
-def bits_for(order: int) -> int:
-    return 63 // order
-
-
-def count(sentences: Array, order: int) -> Counts:
-    """Count the n-grams of whole sentences: tokens, with </s> after each sentence."""
-    bits = bits_for(order)
-    keys = sentences.astype(np.int64)
-    history = sentences
-    for distance in range(1, order):
-        history = np.concatenate([[BEGIN], history[:-1]])
-        history[history == END] = BEGIN
-        history[1:][sentences[:-1] == END] = BEGIN
-        keys |= history.astype(np.int64) << (distance * bits)
-    return Counts(order, bits, *np.unique(keys, return_counts=True))
+    @property
+    def token(self) -> Array:
+        return self.keys.astype(np.int32)
 
 
-def add_up(keys: Array, counts: Array) -> tuple[Array, Array]:
-    """The distinct keys, sorted, and the sum of the counts of each."""
-    order = np.argsort(keys, kind="stable")
-    keys = keys[order]
-    starts = run_starts(keys)
-    return keys[starts], np.add.reduceat(counts[order], starts)
+Counts = list[Level]  # From the unigrams up.
+
+
+def count(sentences: Array, order: int, weights: Array | None = None) -> Counts:
+    """Count whole sentences: tokens, with </s> after each. `weights` has one for each token."""
+    starts = np.flatnonzero(np.roll(sentences, 1) == END)
+    tokens = np.insert(sentences, starts, BEGIN)
+    weights = np.ones(len(tokens)) if weights is None else np.insert(weights, starts, 0)
+    return _count_runs(tokens, tokens == BEGIN, order, weights)
+
+
+def count_pairs(pairs: Sequence[tuple[int, int]], order: int) -> Counts:
+    """Count pairs of tokens as if each were seen after something new."""
+    tokens = np.array(pairs, np.int32).reshape(-1)
+    return _count_runs(tokens, np.arange(len(tokens)) % 2 == 0, order, np.ones(len(tokens)))
+
+
+def _count_runs(tokens: Array, opens_run: Array, order: int, weights: Array) -> Counts:
+    levels = []
+    ends = np.arange(len(tokens))
+    history = ending = np.zeros(len(tokens), np.int32)  # `ending`: the n-gram that ends at a token.
+    for _ in range(order):
+        keys = _keys(history, tokens[ends])
+        level, rows = _distinct(keys, np.argsort(keys), ending[ends], None, weights[ends])
+        levels.append(level)
+        ending = np.full(len(tokens), -1, np.int32)
+        ending[ends] = rows
+        ends = np.flatnonzero((np.roll(ending, 1) >= 0) & ~opens_run)
+        history = ending[ends - 1]
+    return levels
 
 
 def merge(parts: Iterable[Counts]) -> Counts:
@@ -49,12 +66,46 @@ def merge(parts: Iterable[Counts]) -> Counts:
     held: list[Counts] = []
     for part in parts:
         held.append(part)
-        if sum(len(waiting.keys) for waiting in held) > 2 * len(held[0].keys):
+        sizes = [sum(len(level.keys) for level in counts) for counts in held]
+        if sum(sizes) > 4 * sizes[0]:
             held = [_merged(held)]
     return _merged(held)
 
 
 def _merged(parts: list[Counts]) -> Counts:
-    keys = np.concatenate([part.keys for part in parts])
-    counts = np.concatenate([part.counts for part in parts])
-    return Counts(parts[0].order, parts[0].bits, *add_up(keys, counts))
+    """Empties the parts as it goes."""
+    levels = []
+    new_rows = [np.zeros(1, np.int32)] * len(parts)
+    while parts[0]:
+        olds = [part.pop(0) for part in parts]
+        renumbered = list(zip(olds, new_rows, strict=True))
+        keys = np.concatenate([_keys(new[old.history], old.token) for old, new in renumbered])
+        level, rows = _distinct(
+            keys,
+            np.argsort(keys, kind="stable"),  # This sort merges runs that are already in order.
+            np.concatenate([new[old.suffix] for old, new in renumbered]),
+            np.concatenate([old.count for old in olds]),
+            np.concatenate([old.weight for old in olds]),
+        )
+        levels.append(level)
+        new_rows = np.split(rows, np.cumsum([len(old.keys) for old in olds[:-1]], dtype=int))
+    return levels
+
+
+def _keys(history: Array, tokens: Array) -> Array:
+    return history.astype(np.int64) << TOKEN_BITS | tokens
+
+
+def _distinct(
+    keys: Array, order: Array, suffix: Array, counts: Array | None, weights: Array
+) -> tuple[Level, Array]:
+    """The distinct keys with their sums, and the row that each key went to."""
+    starts = run_starts(keys[order])
+    rows = np.empty(len(keys), np.int32)
+    rows[order] = np.repeat(
+        np.arange(len(starts), dtype=np.int32), np.diff(starts, append=len(keys))
+    )
+    firsts = order[starts]
+    total = np.bincount(rows, counts).astype(np.uint32)
+    weight = np.bincount(rows, weights).astype(np.float32)
+    return Level(keys[firsts], suffix[firsts], total, weight), rows

@@ -67,6 +67,15 @@ class Ngrams:
         """The cost of each token after each row, backing off as needed."""
         return self._follow(histories, tokens, self.suffix)[0]
 
+    def text_costs(self, sentences: Array) -> Array:
+        """The cost of each token of whole sentences, which have </s> after each."""
+        opens = np.roll(sentences, 1) == END
+        histories = exact = np.where(opens, BEGIN, np.roll(sentences, 1)) + 1
+        for _ in list(self.orders())[2:]:
+            exact = np.roll(np.where(exact > 0, self.find(exact, sentences), 0), 1) * ~opens
+            histories = np.where(exact > 0, exact, histories)
+        return self.score(histories, sentences)
+
     def _follow(self, histories: Array, tokens: Array, suffix: Array) -> tuple[Array, Array]:
         histories, costs, rows = histories.copy(), np.zeros(len(tokens)), tokens + 1
         waiting = np.flatnonzero(histories)
@@ -96,4 +105,18 @@ class Ngrams:
         renumbered = np.cumsum(keep, dtype=np.int32) - 1
         return Ngrams(
             renumbered[self.parent[keep]], self.token[keep], self.cost[keep], self.backoff[keep]
+        )
+
+    def with_rows(self, parents: Array, tokens: Array, costs: Array) -> "Ngrams":
+        """With further n-grams, each of which extends a row that is there."""
+        keys = parents.astype(np.int64) * self.vocabulary_size + tokens
+        order = np.argsort(keys)
+        places = np.searchsorted(self._keys, keys[order])
+        parent = np.insert(self.parent, places, parents[order])
+        parent += np.searchsorted(places, parent, "right").astype(np.int32)
+        return Ngrams(
+            parent,
+            np.insert(self.token, places, tokens[order]),
+            np.insert(self.cost, places, costs[order]),
+            np.insert(self.backoff, places, 0),
         )

@@ -9,12 +9,17 @@ TINY = 1e-9
 
 
 def prune(ngrams: Ngrams, max_ngrams: int) -> Ngrams:
-    """Keep every unigram, and the n-grams whose loss would change the model most (Stolcke, 1998).
+    """The result's back-off weights are stale."""
+    return ngrams.select(worth_keeping(ngrams, max_ngrams))
 
-    `ngrams` must hold each n-gram's suffix. The result's back-off weights are stale.
+
+def worth_keeping(ngrams: Ngrams, max_ngrams: int) -> Array:
+    """Marks every unigram, and the n-grams whose loss would change the model most (Stolcke, 1998).
+
+    `ngrams` must hold each n-gram's suffix.
     """
     if len(ngrams.cost) - 1 <= max_ngrams:
-        return ngrams
+        return np.ones(len(ngrams.cost), bool)
     loss = np.full(len(ngrams.cost), np.inf, np.float32)
     frequency = _frequencies(ngrams)
     longer = list(ngrams.orders())[1:]
@@ -24,7 +29,7 @@ def prune(ngrams: Ngrams, max_ngrams: int) -> Ngrams:
         np.maximum.at(loss, ngrams.parent[rows], loss[rows].copy())
     keep = np.zeros(len(loss), bool)
     keep[np.argsort(-loss, kind="stable")[: max(max_ngrams, ngrams.vocabulary_size) + 1]] = True
-    return ngrams.select(keep)
+    return keep
 
 
 def _frequencies(ngrams: Ngrams) -> Array:

@@ -3,12 +3,8 @@
 import csv
 import math
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
-
-import numpy as np
 
 from keyfst import files
 from keyfst.errors import InputError
@@ -17,8 +13,6 @@ from keyfst.skipped import Skipped, is_total
 # What a personal dictionary may note beside an entry, apart from a reading.
 PAIR, BLOCKED, WORD = "pair", "blocked", "word"
 MAX_TITLES = 3
-# Kneser-Ney's unigrams count contexts, which grow more slowly than occurrences.
-FLATTENING = 0.8
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[.,'\s]\d{3})+")
 _NUMBER = r"[-+]?\.?\d[\d.]*(?:[eE][-+]?\d+)?"
@@ -152,31 +146,3 @@ def _count(figure: str) -> float:
         return float(figure or 1)
     except ValueError:
         return math.nan
-
-
-def mix(lists: Iterable[Mapping[str, float]]) -> tuple[dict[str, float], dict[str, float]]:
-    """The lists' average distribution over lower-cased words, and their votes for each casing."""
-    folded: defaultdict[str, float] = defaultdict(float)
-    casings: defaultdict[str, float] = defaultdict(float)
-    for counts in lists:
-        weights = _weights(counts)
-        cased = any(not word.islower() for word in counts)
-        for word, weight in zip(counts, weights, strict=True):
-            folded[word.lower()] += weight
-            if cased:
-                casings[word] += weight
-    total = sum(folded.values())
-    return {word: weight / total for word, weight in folded.items()}, dict(casings)
-
-
-def _weights(counts: Mapping[str, float]) -> list[float]:
-    values, share = np.fromiter(counts.values(), float), 1.0
-    if values.max() <= 2 * values.min():
-        # Without counts, the order is taken for a ranking, unless it is the alphabet's.
-        ascending = sum(a.lower() <= b.lower() for a, b in pairwise(counts))
-        if len(values) > 1000 and ascending < 0.8 * len(values):
-            values = (np.arange(len(values)) + 10.0) ** -1.4
-        else:
-            share = 0.1
-    values = values**FLATTENING
-    return (values * share / values.sum()).tolist()

@@ -15,10 +15,11 @@ from keyfst.language import Language
 from keyfst.lexicon.spelling import Spelling
 from keyfst.lexicon.units import RESERVED, Unit
 from keyfst.lm_build.corpus import Corpus, index_words, read_blocks
+from keyfst.lm_build.frequencies import mix
 from keyfst.lm_build.interpolate import interpolate
 from keyfst.lm_build.ngrams import END, UNKNOWN
 from keyfst.lm_build.prune import prune, quantise
-from keyfst.lm_build.word_lists import mix, read_word_list
+from keyfst.lm_build.word_lists import read_word_list
 from keyfst.model.stored import StoredModel
 from keyfst.pinyin import readings
 from keyfst.pinyin.context import token_texts
@@ -77,7 +78,7 @@ def listed_units(word_lists: Sequence[files.StrPath]) -> dict[Unit, float]:
     counts: defaultdict[Unit, float] = defaultdict(float)
     groups = (JIEBA_WEIGHT, [known_words()]), (LISTS_WEIGHT, map(read_word_list, word_lists))
     for weight, lists in groups:
-        for word, probability in mix(lists)[0].items():
+        for word, probability in mix(lists).items():
             if token_texts(word) == [word]:
                 counts[Unit(word)] += weight * probability
     return dict(counts)

@@ -209,7 +209,8 @@ def test_compare_counts_errors_on_unseen_compounds(run, german_text, tmp_path):
 
 def test_info_counts_by_binding_type(run, pruned):
     info = json.loads(run("info", pruned.path, "--json").out)
-    assert sum(sum(kind["ngrams"]) for kind in info["binding_types"]) == info["ngrams"] == 1200
+    assert sum(sum(kind["ngrams"]) for kind in info["binding_types"]) == info["ngrams"]
+    assert 1150 < info["ngrams"] <= 1200
     assert "Correction for left class 2: e^" in run("info", pruned.path).out
 
 

@@ -26,19 +26,20 @@ def ngrams_of(model):
 
 @given(sentences, st.integers(2, 5), st.integers(0, 20))
 def test_counts_match_a_plain_counter_however_the_text_is_split(corpus, order, cut):
-    padded = [[BEGIN] * (order - 1) + sentence + [END] for sentence in corpus]
-    expected = Counter(
-        tuple(s[at : at + order]) for s in padded for at in range(len(s) - order + 1)
-    )
+    marked = [(BEGIN, *sentence, END) for sentence in corpus]
     found = counts.merge(
-        counts.count(flat(part), order) for part in (corpus[:cut], corpus[cut:]) if part
+        counts.count(flat(part), order, flat(part) / 2)
+        for part in (corpus[:cut], corpus[cut:])
+        if part
     )
-    mask = (1 << found.bits) - 1
-    grams = [
-        tuple(key >> found.bits * at & mask for at in reversed(range(order)))
-        for key in found.keys.tolist()
-    ]
-    assert dict(zip(grams, found.counts.tolist(), strict=True)) == expected
+    shorter = [()]
+    for size, level in enumerate(found, 1):
+        expected = Counter(s[at : at + size] for s in marked for at in range(len(s) - size + 1))
+        grams = [(*shorter[h], t) for h, t in zip(level.history, level.token.tolist(), strict=True)]
+        assert dict(zip(grams, level.count.tolist(), strict=True)) == expected
+        assert level.weight.tolist() == [expected[gram] * gram[-1] / 2 for gram in grams]
+        assert [shorter[row] for row in level.suffix] == [gram[1:] for gram in grams]
+        shorter = grams
 
 
 def test_probabilities_follow_chen_and_goodman():

@@ -1,25 +1,7 @@
-import gzip
-
 import pytest
 
 from keyfst import InputError
-from keyfst.language import Language
-from keyfst.lm_build import corpus
-from keyfst.lm_build.word_lists import mix, read_word_list
-from keyfst.text.tokens import tokeniser
-
-
-def test_a_sentences_first_word_gets_its_usual_case(tmp_path):
-    with gzip.open(tmp_path / "c.gz", "wt", encoding="utf-8-sig") as file:
-        file.write("Das Haus\r\n\r\nHaus und das\r\nNeu")
-    text = corpus.index_words(
-        map(tokeniser(Language.load("de")).terms, corpus.read_blocks([tmp_path / "c.gz"]))
-    )
-    corpus.undo_sentence_case(text, Language.load("de"), {"neu": 1})
-    assert (
-        " ".join(text.words[word] for word in text.blocks[0])
-        == "das Haus \n Haus und das \n neu \n"
-    )
+from keyfst.lm_build.word_lists import read_word_list
 
 
 @pytest.mark.parametrize(
@@ -82,9 +64,3 @@ def test_a_spoiled_first_count_is_no_heading(tmp_path):
 def test_total_is_also_a_word(tmp_path):
     (tmp_path / "list").write_text("the\t9\ntotal\t3\n")
     assert read_word_list(tmp_path / "list") == {"the": 9, "total": 3}
-
-
-def test_a_lower_case_list_has_no_say_in_casing():
-    listed, casings = mix([{"haus": 9, "und": 1}, {"Haus": 9, "und": 1}])
-    assert sum(listed.values()) == pytest.approx(1)
-    assert set(casings) == {"Haus", "und"}

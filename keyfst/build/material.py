@@ -1,0 +1,105 @@
+"""Reading what a model is built from, weighing it and cleaning it."""
+
+import logging
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from keyfst import files
+from keyfst.arrays import Array
+from keyfst.build.dictionaries import right_words
+from keyfst.build.typos import Typo
+from keyfst.build.vocabulary import clean_words
+from keyfst.errors import InputError
+from keyfst.language import Language
+from keyfst.lm_build import weighting
+from keyfst.lm_build.corpus import ANNOTATED_UNITS, Corpus, index_words, read_blocks
+from keyfst.lm_build.frequencies import Frequencies
+from keyfst.lm_build.word_lists import read_word_list
+from keyfst.text.tokens import tokeniser
+
+log = logging.getLogger(__name__)
+
+
+class Weighted(NamedTuple):
+    """A text whose words each count `weight` times, or a list that counts as so many lists."""
+
+    path: files.StrPath
+    weight: float | None = None
+
+    @classmethod
+    def of(cls, source: "Source") -> "Weighted":
+        path, weight = source if isinstance(source, Weighted) else (source, None)
+        if weight is not None and not 1e-6 <= weight <= 1e6:
+            raise InputError("give it a weight from 0.000001 to 1000000, or leave it out", path)
+        return cls(path, weight)
+
+
+Source = files.StrPath | Weighted
+
+
+@dataclass(frozen=True)
+class Sources:
+    texts: Sequence[Source]
+    word_lists: Sequence[Source] = ()
+    vocabulary: files.StrPath | None = None
+    dictionaries: Sequence[files.StrPath] = ()
+    held_out: Sequence[files.StrPath] = ()
+
+
+@dataclass
+class Material:
+    language: Language
+    corpus: Corpus
+    weights: Array  # For each of the corpus's sources and words, how much an occurrence counts.
+    listed: dict[str, float]  # Frequencies by the word lists.
+    curated: Collection[str]  # Empty if any word may be suggested.
+    typos: list[Typo]  # Found in all of that, and mended.
+    sources: list[files.StrPath]
+
+
+def read_material(sources: Sources, language: Language, annotated: bool = False) -> Material:
+    """`annotated` text is written in units, and is taken as it is."""
+    texts, word_lists = ([*map(Weighted.of, kind)] for kind in (sources.texts, sources.word_lists))
+    paths = [source.path for source in (*texts, *word_lists)]
+    lists = [Frequencies.of_list(read_word_list(source.path)) for source in word_lists]
+    curated = dict.fromkeys(read_word_list(sources.vocabulary), 1.0) if sources.vocabulary else {}
+    dictionary = right_words(sources.dictionaries)
+    split = ANNOTATED_UNITS.findall if annotated else tokeniser(language).terms
+    held_out = _held_out_words(sources.held_out, split)
+
+    log.info("Reading the text")
+    corpus = index_words(*(map(split, read_blocks([text.path])) for text in texts))
+    text_weights, list_weights = np.ones(len(texts)), np.ones(len(lists))
+    if held_out:
+        log.info("Weighing the sources")
+        text_weights = weighting.text_weights(corpus, held_out)
+        list_weights = weighting.list_weights(lists, held_out)
+    text_weights, list_weights = _given(texts, text_weights), _given(word_lists, list_weights)
+    if held_out:
+        for path, weight in zip(paths, [*text_weights, *list_weights], strict=True):
+            log.info("  %s:%.3g", Path(path).name, weight)
+    weighted = list(zip(lists, list_weights.tolist(), strict=True))
+    if sources.vocabulary:
+        weighted.append((Frequencies.of_list(curated), 1))
+        paths.append(sources.vocabulary)
+
+    log.info("Checking the vocabulary")
+    words = clean_words(corpus, weighted, dictionary, language, rewrite=not annotated)
+    ranked = any(listed.ranked for listed in lists)
+    weights = weighting.word_weights(corpus, text_weights, words.listed if ranked else {})
+    return Material(language, corpus, weights, words.listed, curated, words.typos, paths)
+
+
+def _held_out_words(paths: Sequence[files.StrPath], split: Callable[[str], list[str]]) -> list[str]:
+    if not paths:
+        return []
+    text = index_words(map(split, read_blocks(paths)))
+    return [text.words[word] for block in text.blocks for word in block.tolist()]
+
+
+def _given(sources: Sequence[Weighted], chosen: Array) -> Array:
+    return np.array([s.weight or weight for s, weight in zip(sources, chosen, strict=True)])

@@ -1,0 +1,134 @@
+"""From what corpora and word lists hold to the words that a model should know."""
+
+from collections import defaultdict
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from keyfst.build.casing import Casings
+from keyfst.build.neighbours import cuts
+from keyfst.build.typos import Typo, Usage, find_typos
+from keyfst.language import Language
+from keyfst.lexicon.units import is_word
+from keyfst.lm_build.corpus import Corpus
+from keyfst.lm_build.frequencies import Frequencies
+from keyfst.text.casing import Casing
+
+CORPUS_SHARE = 0.3  # Against the lists, when typos are looked for.
+INFORMAL_FREQUENCY = 2e-6  # At least, for what the language's file lists.
+FRAGMENT_RATIO = 100  # How much commoner than its fragment a word is.
+UNKNOWN_SHARE = 0.5  # Of its frequency, for a lower-case word that only the lists vouch for.
+
+
+@dataclass
+class Words:
+    listed: dict[str, float]  # The lists' frequencies, for right words in their right casings.
+    typos: list[Typo]
+
+
+def clean_words(
+    corpus: Corpus,
+    lists: Sequence[tuple[Frequencies, float]],
+    dictionary: Collection[str],
+    language: Language,
+    rewrite: bool = True,
+) -> Words:
+    """Mend the typos and the casing of a corpus, in place, and of weighted lists.
+
+    Without a dictionary, nothing is taken for a typo.
+    """
+    inner = (corpus.counts() - corpus.opener_counts()).tolist()
+    seen = dict(zip(corpus.words, inner, strict=True))
+    own = [*language.informal_words.split(), *language.measures.split()]
+    cased = {*dictionary, *own}
+    casings = Casings(seen, [listed for listed, _ in lists], cased)
+    listed = _mixture(lists)
+    frequency = _frequencies(corpus, listed)
+    forms = {lower: casings.forms(lower) for lower in [*frequency, *map(str.lower, own)]}
+    del casings
+
+    typos: list[Typo] = []
+    if dictionary:
+        capitalised = {lower for lower, cases in forms.items() if next(iter(cases)) != lower}
+        known = {*map(str.lower, cased), *language.abbreviations.replace(".", "").split()}
+        usage = Usage(frequency, known, capitalised)
+        in_text = {word.lower() for word, count in seen.items() if count > 1}
+        debris = set(_debris(usage, in_text))
+        typos = [
+            t for t in find_typos(usage, language) if t.typed not in debris or t.probability > 0.9
+        ]
+        vouched = known | capitalised | in_text
+        listed = {
+            word: share if word in vouched else UNKNOWN_SHARE * share
+            for word, share in listed.items()
+            if word not in debris
+        }
+    meant = {typo.typed: typo.meant for typo in typos if typo.probability > 0.5}
+    for word, right in language.respellings.items():
+        meant[word] = right.lower()
+        forms[right.lower()] = {right: 1}
+    for typo in typos:
+        if typo.typed in listed and typo.typed not in meant:
+            listed[typo.typed] *= 1 - typo.probability
+    for word in [word for word in meant if word in listed]:
+        share = listed.pop(word)
+        listed[meant[word]] = listed.get(meant[word], 0) + share
+
+    if rewrite:
+        _rewrite(corpus, meant, forms, language)
+    shares = {form: f * share for w, f in listed.items() for form, share in forms[w].items()}
+    if lists:
+        shares |= {word: max(shares.get(word, 0), INFORMAL_FREQUENCY) for word in own}
+    return Words(shares, typos)
+
+
+def _mixture(lists: Sequence[tuple[Frequencies, float]]) -> dict[str, float]:
+    mixed: defaultdict[str, float] = defaultdict(float)
+    total = sum(weight for listed, weight in lists if listed.ranked) or 1
+    for listed, weight in lists:
+        for word, share in listed.lower_cased().items():
+            if is_word(word):
+                mixed[word] += share * weight / total
+    return dict(mixed)
+
+
+def _frequencies(corpus: Corpus, listed: Mapping[str, float]) -> dict[str, float]:
+    frequency = defaultdict(float, {word: (1 - CORPUS_SHARE) * f for word, f in listed.items()})
+    counts = corpus.counts()
+    for word, share in zip(corpus.words, (counts / counts.sum()).tolist(), strict=True):
+        if is_word(word):
+            frequency[word.lower()] += CORPUS_SHARE * share
+    return dict(frequency)
+
+
+def _debris(usage: Usage, in_text: Container[str]) -> Iterator[str]:
+    """Pieces of common words, and pairs of them run together: what line ends and scanners leave."""
+    suspects = {
+        word: frequency
+        for word, frequency in usage.frequency.items()
+        if word not in usage.right and word not in in_text
+    }
+    yield from (w for w, frequency in suspects.items() if usage.as_two_words(w) > frequency)
+    for word, frequency in usage.common.items():
+        for piece in chain.from_iterable(cuts(word, 2)):
+            if len(piece) > 2 and FRAGMENT_RATIO * suspects.get(piece, 1) < frequency:
+                yield piece
+        if "'" in word:  # Some lists cut `isn't` in two.
+            yield from (piece for piece in word.split("'") if piece not in usage.right)
+
+
+def _rewrite(
+    corpus: Corpus,
+    meant: Mapping[str, str],
+    forms: Mapping[str, Mapping[str, float]],
+    language: Language,
+) -> None:
+    """A word in none of its casings gets the commonest, as a sentence's first word does."""
+    openers, others, casing = [], [], Casing(language)
+    for word in corpus.words:
+        lower = word.lower()
+        cases = forms.get(meant.get(lower, lower), [word])
+        usual = next(iter(cases))
+        others.append(word if word in cases else usual)
+        openers.append(usual if word == casing.capitalise(lower) else others[-1])
+    corpus.rewrite(openers, others)

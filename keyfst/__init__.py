@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from keyfst.decoder import Candidate, Decoder, Result, Word
-    from keyfst.decoder.dictionary import UserDictionary
-    from keyfst.decoder.stream import Stream
+    from keyfst.editor.dictionary import UserDictionary
+    from keyfst.editor.stream import Stream
     from keyfst.errors import InputError
     from keyfst.logs import Utterance, read_log
     from keyfst.model import Model
@@ -31,8 +31,8 @@ _HOMES = {
     "InputError": "errors",
     "Model": "model",
     "Result": "decoder",
-    "Stream": "decoder.stream",
-    "UserDictionary": "decoder.dictionary",
+    "Stream": "editor.stream",
+    "UserDictionary": "editor.dictionary",
     "Utterance": "logs",
     "Word": "decoder",
     "read_log": "logs",

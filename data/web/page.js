@@ -2,11 +2,17 @@
 import { Keyboard } from "./keyboard.js";
 
 const byId = (id) => document.getElementById(id);
+const titles = await (await fetch("/languages")).json();
+const preferred = navigator.language.split("-")[0];
+for (const [name, title] of Object.entries(titles)) {
+  byId("language").add(new Option(title, name, false, name === preferred));
+}
 const socket = new WebSocket(`ws://${location.host}/stream`);
 const send = (message) => socket.send(JSON.stringify(message));
 const language = () => byId("language").value;
 const study = { user: crypto.randomUUID().slice(0, 8), layout: "", prompts: [], strokes: [], lines: [] };
 let shown = { pending: "", candidates: [] };
+let spaced = true;
 
 function element(name, text, properties = {}) {
   return Object.assign(document.createElement(name), { textContent: text }, properties);
@@ -24,7 +30,7 @@ function enter(text) {
 
 const keyboard = new Keyboard(byId("keyboard"), (points) => {
   study.strokes.push(points);
-  if (language() !== "zh") return send({ type: "stroke", points });
+  if (spaced) return send({ type: "stroke", points });
   const label = keyboard.labelAt(points[0]);
   if (label !== " ") send({ type: "text", text: label });
   else if (shown.candidates.length && !byId("study").checked) send({ type: "choose", index: 0 });
@@ -50,6 +56,7 @@ socket.onmessage = (event) => {
   byId("error").textContent = state.error ?? "";
   if (state.error) return;
   if (state.layout) {
+    spaced = state.spaced;
     keyboard.show(state.layout);
     Object.assign(study, { layout: state.layout.name, prompts: state.prompts });
     showPrompt();
@@ -68,7 +75,7 @@ socket.onmessage = (event) => {
   keyboard.showIdeal(state.path);
   for (const button of document.querySelectorAll("[data-send]")) {
     const { send: type } = button.dataset;
-    button.disabled = type !== "backspace" && (disabled || (language() === "zh" && type !== "undo"));
+    button.disabled = type !== "backspace" && (disabled || (!spaced && type !== "undo"));
   }
 };
 

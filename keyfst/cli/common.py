@@ -10,12 +10,12 @@ import msgspec
 
 from keyfst import files
 from keyfst.cli import say
-from keyfst.decoder.results import Result
 from keyfst.errors import InputError
 from keyfst.parallel import Workers
+from keyfst.results import Result
 
 if TYPE_CHECKING:
-    from keyfst.decoder.dictionary import UserDictionary
+    from keyfst.editor.dictionary import UserDictionary
 
 JSONL_CANDIDATES = 5
 
@@ -29,7 +29,7 @@ def workers_for(options: Namespace) -> Workers:
 
 
 def existing_dictionary(path: str) -> "UserDictionary":
-    from keyfst.decoder.dictionary import UserDictionary
+    from keyfst.editor.dictionary import UserDictionary
 
     if not Path(path).is_file():
         raise InputError("there is no such dictionary; `keyfst words learn` makes one", path)

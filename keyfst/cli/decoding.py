@@ -13,15 +13,18 @@ from keyfst.cli.common import (
     print_lines,
     workers_for,
 )
-from keyfst.decoder.decoder import DEFAULT_BEAM, Decoder, check_nbest
+from keyfst.decoder import Decoder
 from keyfst.decoder.logs import map_logs
+from keyfst.decoder.touch import DEFAULT_BEAM, TouchDecoder
 from keyfst.errors import InputError
 from keyfst.logs import Utterance, read_log
 from keyfst.model import Model
+from keyfst.results import check_nbest
 
 
-def decoder_for(options: Namespace, name: str) -> Decoder:
-    model, kind = Model(name), Decoder
+def decoder_for(options: Namespace, name: str) -> TouchDecoder:
+    model = Model(name)
+    kind: type[TouchDecoder] = Decoder
     if not model.language.spaced:
         from keyfst.pinyin import TapDecoder
 
@@ -39,7 +42,7 @@ def decoder_for(options: Namespace, name: str) -> Decoder:
 
 
 def _decoded_lines(
-    decoder: Decoder, utterances: Iterator[Utterance], nbest: int, format: str
+    decoder: TouchDecoder, utterances: Iterator[Utterance], nbest: int, format: str
 ) -> list[str]:
     return [format_result(result, format) for result in decoder.decode_all(utterances, nbest)]
 

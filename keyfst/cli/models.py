@@ -1,4 +1,4 @@
-"""info and split."""
+"""info, split and prepare."""
 
 from argparse import Namespace
 
@@ -18,8 +18,12 @@ def split(options: Namespace) -> None:
 
 
 def prepare(options: Namespace) -> None:
+    from keyfst.decoder import Decoder
+    from keyfst.model.prepare import write_with_keyboard
+
+    decoder = Decoder(options.model, options.layout, spatial=options.spatial)
     with files.replacing(options.output) as output:
-        output.write(Model(options.model).prepared)
+        write_with_keyboard(decoder.model.prepared, decoder.saved_settings(), output)
 
 
 def info(options: Namespace) -> None:

@@ -192,8 +192,10 @@ def _models(command: AddCommand) -> None:
     export.add_argument(
         "--output", "-o", required=True, metavar="DIR", help="the folder to write to"
     )
-    prepare = command("prepare", "models:prepare", "write the flat arrays that a C++ program maps")
+    prepare = command("prepare", "models:prepare", "write a model and a keyboard for C++ programs")
     prepare.add_argument("model", metavar="M", help=MODEL)
+    prepare.add_argument("--layout", metavar="L", help=f"{LAYOUT}; by default the language's")
+    prepare.add_argument("--spatial", metavar="FILE", help="parameters written by `keyfst fit`")
     output_option(prepare, required="the file to write")
     info = command("info", "models:info", "show what a model holds")
     info.add_argument("model", metavar="M", help=MODEL)

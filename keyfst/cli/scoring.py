@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from keyfst import files
 from keyfst.cli.common import BadLines, print_lines, to_json, workers_for
 from keyfst.cli.decoding import decoder_for
-from keyfst.decoder.decoder import Decoder, check_nbest
+from keyfst.decoder import TouchDecoder
 from keyfst.decoder.logs import map_logs
 from keyfst.errors import InputError
 from keyfst.evaluation.diagnosis import Diagnosis, diagnose
@@ -19,6 +19,7 @@ from keyfst.evaluation.error_rates import Tally, reference_of
 from keyfst.evaluation.suggestions import SuggestionTally
 from keyfst.logs import Utterance
 from keyfst.logs.layouts import UnknownLayoutError
+from keyfst.results import check_nbest
 
 
 class _Outcome(NamedTuple):
@@ -30,7 +31,11 @@ class _Outcome(NamedTuple):
 
 
 def _outcomes(
-    decoder: Decoder, chunk: Iterator[Utterance], nbest: int, rival: Decoder | None, explain: bool
+    decoder: TouchDecoder,
+    chunk: Iterator[Utterance],
+    nbest: int,
+    rival: TouchDecoder | None,
+    explain: bool,
 ) -> list[_Outcome | None]:
     """None for a line that was skipped."""
     utterances = list(chunk)

@@ -3,7 +3,7 @@
 import asyncio
 from argparse import Namespace
 
-from keyfst.decoder.dictionary import UserDictionary
+from keyfst.editor.dictionary import UserDictionary
 from keyfst.errors import InputError
 from keyfst.web.server import run
 from keyfst.web.session import Engines

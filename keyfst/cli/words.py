@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from keyfst import files
 from keyfst.cli.common import existing_dictionary, print_lines
-from keyfst.decoder.dictionary import UserDictionary
+from keyfst.editor.dictionary import UserDictionary
 from keyfst.errors import InputError
 from keyfst.lm_build.word_lists import BLOCKED, PAIR, WORD, entry_line, read_entries
 

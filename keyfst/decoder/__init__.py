@@ -1,6 +1,7 @@
 """Decoding taps and swipes."""
 
 from keyfst.decoder.decoder import Decoder
-from keyfst.decoder.results import Candidate, Result, Word
+from keyfst.decoder.touch import TouchDecoder
+from keyfst.results import Candidate, Result, Word
 
-__all__ = ["Candidate", "Decoder", "Result", "Word"]
+__all__ = ["Candidate", "Decoder", "Result", "TouchDecoder", "Word"]

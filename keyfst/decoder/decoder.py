@@ -1,36 +1,40 @@
-"""From strokes to text."""
+"""From taps and swipes to words."""
 
-import math
+import re
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum, auto
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from keyfst import _native, files
+from keyfst import _native
+from keyfst._native import Path, Step
+from keyfst.decoder.candidates import listed, readings
 from keyfst.decoder.context import history
-from keyfst.decoder.keyboard import Keyboard, Spell
+from keyfst.decoder.keyboard import Keyboard
 from keyfst.decoder.personal import PersonalWords
 from keyfst.decoder.rejoin import feed_and_rejoin
-from keyfst.decoder.results import Candidate, Lattice, Result
+from keyfst.decoder.touch import DEFAULT_BEAM, TouchDecoder
 from keyfst.decoder.writing import Writer
-from keyfst.errors import InputError
+from keyfst.editor.presses import Press
 from keyfst.logs import Stroke, Utterance
-from keyfst.logs.layouts import layout_of
 from keyfst.logs.order import in_order
 from keyfst.model import Model
-from keyfst.paths import Path
-from keyfst.spatial.layout import Layout
-from keyfst.spatial.parameters import Parameters
+from keyfst.results import Candidate, Lattice, Result, check_nbest
+from keyfst.text.place import Place
 
 if TYPE_CHECKING:
-    from keyfst.decoder.dictionary import UserDictionary
-    from keyfst.decoder.stream import Stream
+    from keyfst.decoder.steps import Stepper
+    from keyfst.editor.dictionary import UserDictionary
+    from keyfst.editor.reader import Reader
 
-DEFAULT_BEAM = 12.0
-WIDEST_BEAM = 40.0  # A wider one would find nothing more, and could fill any memory.
 EASY, HARD = 0.68, 1.1  # A tapped word's first beam, and its second if it proves hard.
 TOKENS, JUNCTIONS, SWIPE_READINGS = 200, 16, 48  # What is kept at the default beam.
-MAX_CANDIDATES = 1000
+# Where a search finds too few readings, a second has this much more beam. A long input has enough.
+RIVALS_BEAM, LONGEST_WIDENED = 8.0, 1000
+_SURE_SPACE = re.compile(r"(?<!\S) | (?!\S)")  # Only a lone space between two words may be a slip.
+
+Steps = Sequence[Stroke | Step]
 
 
 def search_options(beam: float, literal_only: bool = False) -> _native.Options:
@@ -46,206 +50,132 @@ def search_options(beam: float, literal_only: bool = False) -> _native.Options:
     return _native.Options(narrow, wide, beam, limit(SWIPE_READINGS, beam), literal_only)
 
 
-def check_beam(beam: float) -> float:
-    if not beam > 0:
-        raise InputError("the beam must be above 0 nats; try 12")
-    return min(beam, WIDEST_BEAM)
-
-
-def check_nbest(nbest: int) -> int:
-    if not 1 <= nbest <= MAX_CANDIDATES:
-        raise InputError(f"ask for 1 to {MAX_CANDIDATES} candidates")
-    return nbest
+class Purpose(Enum):
+    BEST = auto()
+    RIVALS = auto()
+    LITERAL = auto()
 
 
 class _PerThread(threading.local):
     def __init__(self) -> None:
-        self.searches: dict[tuple[Keyboard, bool], _native.Typing] = {}
+        self.searches: dict[tuple[Keyboard, Purpose], _native.Typing] = {}
 
 
-class Decoder:
-    """Decodes taps and swipes with one model. Threads may share a decoder.
+class Decoder(TouchDecoder):
+    """Decodes taps and swipes with one model. With `nbest` above 1, the literal is a candidate."""
 
-    Args:
-        model: A bundled model's name, a model file, or a loaded model.
-        layout: A bundled layout's name, or a file. By default, the layout that each utterance
-            names, or else the language's usual one.
-        spatial: A file written by `keyfst fit`.
-        beam: In nats. Wider is slower and more accurate.
-        dictionary: Personal words to offer, and words to block.
-        second: Another model, whose commonest words are offered too.
-        rejoin: Apply the paper's heuristic for compounds, which is meant for whole-word models.
-    """
-
-    spaced = True  # Whether this decoder's models put spaces between words.
-
-    def __init__(
-        self,
-        model: files.StrPath | Model,
-        layout: files.StrPath | Layout | None = None,
-        *,
-        spatial: files.StrPath | Parameters | None = None,
-        beam: float = DEFAULT_BEAM,
-        dictionary: "UserDictionary | None" = None,
-        second: files.StrPath | Model | None = None,
-        rejoin: bool = False,
-    ) -> None:
-        self.model = Model.of(model)
-        other = None if second is None else Model.of(second)
-        for given in filter(None, (self.model, other)):
-            if given.language.spaced != self.spaced:
-                cure = "pinyin models go with keyfst.pinyin.TapDecoder, and others with Decoder"
-                raise InputError(f"the wrong kind of model; {cure}", given.path)
-        self.beam = check_beam(beam)
-        self.parameters = Parameters.load(spatial)
-        self._options = search_options(self.beam), search_options(self.beam, literal_only=True)
-        self._rejoin = rejoin
-        self._layout_is_fixed = layout is not None
-        self.keyboard = self._keyboard(Layout.load(layout or self.model.language.layout))
-        self._named_keyboards: dict[tuple[str, files.StrPath | None], Keyboard] = {}
-        self.writer = Writer(self.model.language)
-        self.words = PersonalWords(self.model, dictionary, other)
-        self._models = (self.model.name, *([other.name] if other else []))
-        self._local = _PerThread()
-        own = self.keyboard.layout if self._layout_is_fixed else None
-        self._remake = partial(
-            type(self),
-            self.model,
-            own,
-            spatial=self.parameters,
-            beam=beam,
-            dictionary=dictionary,
-            second=other,
-            rejoin=rejoin,
-        )
-
-    def __reduce__(self) -> tuple[Callable[[], "Decoder"], tuple[()]]:
-        return self._remake, ()
-
-    def decode(self, strokes: Sequence[Stroke], context: str = "", nbest: int = 1) -> Result:
-        """Decode one utterance. With `nbest` above 1, the literal is among the candidates."""
-        return Result(
-            self._candidates(self.keyboard, in_order(strokes), context, nbest), None, self._models
-        )
+    spaced = True
 
     def correct(self, text: str, context: str = "", nbest: int = 1) -> Result:
-        """Correct typed text, read as taps on the centres of its keys."""
-        return self.decode(self.keyboard.strokes(text), context, nbest)
-
-    def decode_utterance(self, utterance: Utterance, nbest: int = 1) -> Result:
-        keyboard = self.keyboard_for(utterance)
-        candidates = self._candidates(
-            keyboard, utterance.ordered_strokes, utterance.context or "", nbest
+        presses, place = self.keyboard.taps(text), Place.after_context(context)
+        steps: Steps = [press.points for press in presses if press.points]
+        if len(steps) < len(text) or not text.islower() or _SURE_SPACE.search(text):
+            for space in _SURE_SPACE.finditer("".join([press.text for press in presses])):
+                presses[space.start()] = Press(" ")
+            steps = self._stepper(self.keyboard).steps(presses, place)
+        return Result(
+            self._read(self.keyboard, steps, place, check_nbest(nbest)), None, self._models
         )
-        return Result(candidates, utterance.id, self._models)
-
-    def decode_batch(self, utterances: Iterable[Utterance], nbest: int = 1) -> Iterator[Result]:
-        """Decode lazily and in order. No result depends on another utterance."""
-        return (self.decode_utterance(utterance, nbest) for utterance in utterances)
 
     def decode_all(self, utterances: Iterable[Utterance], nbest: int = 1) -> list[Result]:
         """What `decode_batch` yields, but quicker: all are read before any is searched."""
         if nbest != 1 or self._rejoin:
-            return list(self.decode_batch(utterances, nbest))
+            return super().decode_all(utterances, nbest)
         openings = []
 
-        def searches() -> Iterator[tuple[_native.Typing, int, Sequence[Stroke], Spell]]:
+        def searches() -> Iterator[tuple[_native.Typing, int, Steps]]:
             for utterance in utterances:
                 keyboard = self.keyboard_for(utterance)
-                state, sentence_start = history(self.model, utterance.context or "")
-                openings.append((utterance.id, sentence_start))
-                yield self._typing(keyboard), state, utterance.ordered_strokes, keyboard.spell
+                place = Place.after_context(utterance.context or "")
+                openings.append((utterance.id, place))
+                steps = self._steps(keyboard, utterance.ordered_strokes, place)
+                yield self._typing(keyboard), history(self.model, place.before), steps
 
         paths = _native.best_paths(searches(), self.words.vocabulary())
         return [
-            Result([self._written(path, sentence_start)], name, self._models)
-            for path, (name, sentence_start) in zip(paths, openings, strict=True)
+            Result([self._written(path, place)], name, self._models)
+            for path, (name, place) in zip(paths, openings, strict=True)
         ]
 
-    def stream(self, context: str = "") -> "Stream":
-        """Live typing after `context`. A stream is for one typist, and one thread at a time."""
-        from keyfst.decoder.stream import Stream
-
-        return Stream(self, context)
-
     def lattice(self, strokes: Sequence[Stroke], context: str = "") -> Lattice:
-        typing = self._typing(self.keyboard)
-        typing.restart(history(self.model, context)[0], self.words.vocabulary())
-        typing.feed(in_order(strokes), self.keyboard.spell)
+        place = Place.after_context(context)
+        typing = self._restarted(self.keyboard, place)
+        typing.feed(self._steps(self.keyboard, in_order(strokes), place))
         return Lattice.from_native(typing.lattice())
 
-    def keyboard_for(self, utterance: Utterance) -> Keyboard:
-        """The layout that an utterance names is a file beside its log, or a bundled one."""
-        if self._layout_is_fixed or not utterance.layout:
-            return self.keyboard
-        key = utterance.layout, utterance.place[0]
-        if key not in self._named_keyboards:
-            self._named_keyboards[key] = self._keyboard(layout_of(utterance))
-        return self._named_keyboards[key]
+    def saved_settings(self) -> bytes:
+        """The keyboard and the beams, as native/typing/settings.h loads them."""
+        return _native.saved_settings(self.keyboard.native, search_options(self.beam))
 
-    def _keyboard(self, layout: Layout) -> Keyboard:
-        # The heuristic can only rejoin a swipe that may be read as two words.
-        # That is rarer than a missed space bar, and the boost must not make it cheap.
-        price = 1.5 * self.parameters.taps.omitted_space.cost + self.parameters.words.rejoin_boost
-        word_break = price if self._rejoin else math.inf
-        return Keyboard(self.model, layout, self.parameters, word_break)
+    def _set_up(self, dictionary: "UserDictionary | None", second: Model | None) -> None:
+        self.words = PersonalWords(self.model, dictionary, second)
+        self._writer, self._local = Writer(self.model.language), _PerThread()
+        self._stepper = cache(_stepper)
 
-    def new_typing(self, keyboard: Keyboard, literal_only: bool = False) -> _native.Typing:
-        return _native.Typing(self.model.vocabulary, keyboard.native, self._options[literal_only])
+    def _reader(self) -> "Reader":
+        from keyfst.decoder.live import KeyReader
 
-    def _typing(self, keyboard: Keyboard, literal_only: bool = False) -> _native.Typing:
-        """Each thread reuses its searches, so that their memory is allocated once."""
-        searches, key = self._local.searches, (keyboard, literal_only)
-        if key not in searches:
-            searches[key] = self.new_typing(keyboard, literal_only)
-        return searches[key]
+        keyboard = self.keyboard
+        new_typing = partial(self._new_typing, keyboard)
+        return KeyReader(keyboard, self._stepper(keyboard), self.words, new_typing)
 
     def _candidates(
-        self,
-        keyboard: Keyboard,
-        strokes: Sequence[Stroke],
-        context: str,
-        nbest: int,
-        literal_only: bool = False,
+        self, keyboard: Keyboard, strokes: Sequence[Stroke], context: str, nbest: int
     ) -> list[Candidate]:
-        check_nbest(nbest)
-        state, sentence_start = history(self.model, context)
-        typing = self._typing(keyboard, literal_only)
-        typing.restart(state, self.words.vocabulary())
-        leaders = []
-        if self._rejoin and not literal_only:
+        place = Place.after_context(context)
+        return self._read(keyboard, self._steps(keyboard, strokes, place), place, nbest)
+
+    def _steps(self, keyboard: Keyboard, strokes: Sequence[Stroke], place: Place) -> Steps:
+        """Letters, spaces and swipes alone need no second look: most logs hold nothing else."""
+        if _native.is_plain(keyboard.native, strokes):
+            return strokes
+        return self._stepper(keyboard).steps(keyboard.remaining(strokes), place)
+
+    def _read(self, keyboard: Keyboard, steps: Steps, place: Place, nbest: int) -> list[Candidate]:
+        write = partial(self._written, place=place)
+        typing, leaders = self._restarted(keyboard, place), []
+        if self._rejoin:
             boost, nouns = self.parameters.words.rejoin_boost, self.model.language.capital_nouns
-            leaders.append(feed_and_rejoin(typing, strokes, keyboard.spell, boost, nouns))
+            leaders.append(feed_and_rejoin(typing, steps, boost, nouns))
         else:
-            typing.feed(strokes, keyboard.spell)
-        write = partial(self._written, sentence_start=sentence_start)
-        candidates = distinct_candidates(typing, nbest, write, leaders)
-        if nbest > 1:
-            literal = self._candidates(keyboard, strokes, context, 1, literal_only=True)[0]
-            if all(literal.text.lower() != candidate.text.lower() for candidate in candidates):
-                kept = [*candidates[1 : nbest - 1], literal]
-                candidates[1:] = sorted(kept, key=lambda candidate: candidate.cost)
-        return candidates
+            typing.feed(steps)
+        found = readings(typing, nbest, write, leaders)
+        if nbest == 1:
+            return found
+        if len(found) < nbest and len(steps) <= LONGEST_WIDENED:
+            wider = self._restarted(keyboard, place, Purpose.RIVALS)
+            wider.feed(steps)
+            more = readings(wider, nbest, write, leaders)
+            if more[0].text == found[0].text:  # The best text never depends on `nbest`.
+                typing, found = wider, more
+        as_typed = self._restarted(keyboard, place, Purpose.LITERAL)
+        as_typed.feed(steps)
+        return listed(found, typing, nbest, write, readings(as_typed, 1, write))
 
-    def _written(self, path: Path, sentence_start: bool) -> Candidate:
-        return self.writer.candidate(self.words.unblocked(path), sentence_start)
+    def _restarted(
+        self, keyboard: Keyboard, place: Place, purpose: Purpose = Purpose.BEST
+    ) -> _native.Typing:
+        typing = self._typing(keyboard, purpose)
+        typing.restart(history(self.model, place.before), self.words.vocabulary())
+        return typing
+
+    def _typing(self, keyboard: Keyboard, purpose: Purpose = Purpose.BEST) -> _native.Typing:
+        """Each thread reuses its searches, so that their memory is allocated once."""
+        searches, key = self._local.searches, (keyboard, purpose)
+        if key not in searches:
+            searches[key] = self._new_typing(keyboard, purpose)
+        return searches[key]
+
+    def _new_typing(self, keyboard: Keyboard, purpose: Purpose = Purpose.BEST) -> _native.Typing:
+        beam = self.beam + RIVALS_BEAM * (purpose is Purpose.RIVALS)
+        options = search_options(beam, literal_only=purpose is Purpose.LITERAL)
+        return _native.Typing(self.model.vocabulary, keyboard.native, options)
+
+    def _written(self, path: Path, place: Place) -> Candidate:
+        return self._writer.candidate(self.words.unblocked(path), place)
 
 
-def distinct_candidates(
-    typing: _native.Typing,
-    limit: int,
-    write: Callable[[Path], Candidate],
-    leaders: Sequence[Path] = (),
-) -> list[Candidate]:
-    """The best distinct texts. Paths that the search keeps apart may well be written alike."""
-    found: dict[str, Candidate] = {}
-    seen = 0
-    for asked in (limit, 3 * limit, 9 * limit, 81 * limit):
-        paths = [*leaders, *typing.candidates(asked)]
-        for candidate in map(write, paths[seen:]):
-            found.setdefault(candidate.text, candidate)
-            if len(found) == limit:
-                return list(found.values())
-        if (seen := len(paths)) < asked:
-            break
-    return list(found.values())
+def _stepper(keyboard: Keyboard) -> "Stepper":
+    from keyfst.decoder.steps import Stepper
+
+    return Stepper(keyboard)

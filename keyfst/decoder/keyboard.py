@@ -2,39 +2,31 @@
 
 import math
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from keyfst import _native
-from keyfst._native import NONE, Role
-from keyfst.lexicon.units import HYPHEN, NUMBER_TEXT
-from keyfst.logs import Stroke
+from keyfst._native import MAX_STROKES, NONE, Role, Shift
+from keyfst.editor import presses as controls
+from keyfst.editor.presses import Press, Presses, exact
+from keyfst.errors import InputError
 from keyfst.model import Model
 from keyfst.spatial.layout import BACKSPACE, SHIFT, SPACE, Layout, key_for
 from keyfst.spatial.parameters import Parameters, Taps
 from keyfst.spatial.swipes import swipe_model
-from keyfst.text import composed
+from keyfst.strokes import Stroke
+from keyfst.text import with_composed_letters
 from keyfst.text.casing import Casing
+from keyfst.text.place import UNREAD_WORD
 
 if TYPE_CHECKING:
     from keyfst.arrays import Array
 
-Spell = Callable[[str], list[_native.Character]]
-CAPS_LOCK = "capslock"
-SHIFT_TEXT, CAPS_LOCK_TEXT = "\x0e", "\x0f"  # ASCII's "shift out" and "shift in".
-ROLES = {
-    SHIFT: Role.SHIFT,
-    CAPS_LOCK: Role.CAPS_LOCK,
-    BACKSPACE: Role.BACKSPACE,
-    "\b": Role.BACKSPACE,
-    SHIFT_TEXT: Role.SHIFT,
-    CAPS_LOCK_TEXT: Role.CAPS_LOCK,
-    HYPHEN: Role.HYPHEN,
-    "'": Role.LETTER,
-    ".": Role.DOT,
-    **dict.fromkeys("!?", Role.STOP),
-    **dict.fromkeys("@/:_#=\\", Role.BINDER),
+CONTROL_KEYS = {
+    BACKSPACE: controls.BACKSPACE,
+    SHIFT: controls.SHIFT,
+    "capslock": controls.CAPS_LOCK,
 }
 
 
@@ -42,31 +34,65 @@ class Keyboard:
     def __init__(
         self, model: Model, layout: Layout, parameters: Parameters, word_break: float = math.inf
     ) -> None:
-        self.model, self.layout = model, layout
+        self.model, self.layout, self.casing = model, layout, Casing(model.language)
         self._keys = layout.key_numbers()
+        self._roles = [_role(key.label) for key in layout.keys]
         self._centres = {key.label: (key.x, key.y, 0.0) for key in layout.keys}
-        self.character = lru_cache(1024)(self._character)
+        self._tap = lru_cache(1024)(self._centred_tap)
         self.swipes = swipe_model(
             layout, model.info.symbols, model.language, parameters, word_break
         )
         self.native = _native.Keyboard(
             model.native,
             layout.to_key_widths,
-            [self.character(key.label) for key in layout.keys],
+            [self.character(key.label, _role(key.label)) for key in layout.keys],
             tap_model(layout, parameters.taps),
             self.swipes,
             parameters.words.unknown_word,
             parameters.words.spelling_weight,
         )
 
-    def spell(self, text: str) -> list[_native.Character]:
-        """Exactly entered text, as key presses. A capital is shift and its letter."""
-        return list(map(self.character, _presses(text)))
+    def presses(self, strokes: Sequence[Stroke]) -> list[Press]:
+        """The keys that were hit, shift and backspace included."""
+        presses = []
+        for (key, centred), stroke in zip(
+            _native.keys_hit(self.native, strokes), strokes, strict=True
+        ):
+            if isinstance(stroke, str):
+                presses += exact(with_composed_letters(stroke))
+            elif key == NONE:
+                presses.append(Press(UNREAD_WORD, stroke))
+            else:
+                label, role = self.layout.keys[key].label, self._roles[key]
+                if role is Role.LETTER:
+                    presses.append(Press(label[0], stroke))
+                elif role is Role.SPACE or (len(label) == 1 and not centred):
+                    presses.append(Press(label, stroke, doubtful=not centred))
+                else:
+                    presses += exact(CONTROL_KEYS.get(label, label))
+        return presses
+
+    def remaining(self, strokes: Sequence[Stroke]) -> list[Press]:
+        """The presses that are left after shift and backspace have done their work."""
+        presses = Presses(self.casing)
+        for press in self.presses(strokes):
+            presses.add(press)
+        return presses.items
+
+    def taps(self, text: str) -> list[Press]:
+        """Letters and spaces as taps on key centres. All else is exact, even a backspace."""
+        if len(text) > MAX_STROKES:
+            raise InputError(f"the text has over {MAX_STROKES:,} characters; split it")
+        return list(map(self._tap, with_composed_letters(text)))
 
     def strokes(self, text: str) -> list[Stroke]:
         """Typed text, as taps on key centres. What has no key is entered exactly."""
-        centres = self._centres
-        return [[centres[press]] if press in centres else press for press in _presses(text)]
+        strokes: list[Stroke] = []
+        for press in map(self._tap, with_composed_letters(text)):
+            key = press.text.lower() if press.points else press.text
+            strokes += [controls.SHIFT] * (press.shift is not Shift.NONE)
+            strokes.append([self._centres[key]] if key in self._centres else key)
+        return strokes
 
     def ideal_path(self, word: str) -> "Array":
         """The minimum-jerk trajectory through the word's keys, in the log's units."""
@@ -77,34 +103,26 @@ class Keyboard:
         keys = [self.layout.keys[number] for number in numbers if number is not None]
         return trajectory([(key.x * scale[0], key.y * scale[1]) for key in keys], step=0.1) / scale
 
-    def _character(self, label: str) -> _native.Character:
-        plain = "'" if label == "’" else label
-        role = ROLES[plain] if plain in ROLES else _role(plain)
-        token = self.model.token(NUMBER_TEXT if role is Role.DIGIT else HYPHEN)
-        return _native.Character(
-            SPACE if role is Role.SPACE else label,
-            SPACE if role is Role.SPACE else Casing(self.model.language).upper(label),
-            role,
-            self.model.symbol_numbers.get(plain, NONE),
-            token if token is not None and role in (Role.DIGIT, Role.HYPHEN) else NONE,
-        )
+    def character(self, text: str, role: Role = Role.LETTER) -> _native.Character:
+        symbol = self.model.symbol_numbers.get(text.lower().replace("’", "'"), NONE)
+        return _native.Character(text, self.casing.upper(text), role, symbol)
 
-
-def _presses(text: str) -> str:
-    text = composed(text)
-    if text.islower():
-        return text
-    return "".join(
-        SHIFT_TEXT + c.lower() if c != c.lower() and c.lower().upper() == c else c for c in text
-    )
+    def _centred_tap(self, character: str) -> Press:
+        key = character.lower()
+        if key not in self._keys or self._roles[self._keys[key]] is Role.OTHER:
+            return Press(character)
+        if key == character:
+            return Press(key, [self._centres[key]])
+        if self.casing.upper(key) == character:
+            return Press(character, [self._centres[key]], Shift.FIRST)
+        return Press(character)
 
 
 def _role(label: str) -> Role:
-    if label.isspace():
+    if label == SPACE:
         return Role.SPACE
-    if label.isdigit():
-        return Role.DIGIT
-    return Role.LETTER if unicodedata.category(label[0])[0] in "LM" else Role.MARK
+    is_letter = label not in CONTROL_KEYS and unicodedata.category(label[0])[0] in "LM"
+    return Role.LETTER if is_letter else Role.OTHER
 
 
 def tap_model(layout: Layout, taps: Taps) -> _native.TapModel:

@@ -5,14 +5,14 @@ from functools import lru_cache, partial
 from typing import NamedTuple, TypeVar
 
 from keyfst import files
-from keyfst.decoder.decoder import Decoder
+from keyfst.decoder.touch import TouchDecoder
 from keyfst.errors import InputError
 from keyfst.logs import Utterance, layouts
 from keyfst.logs.jsonl import parse_lines
 from keyfst.parallel import Workers
 
 R = TypeVar("R")
-Work = Callable[[Decoder, Iterator[Utterance]], list[R]]
+Work = Callable[[TouchDecoder, Iterator[Utterance]], list[R]]
 CHUNK_BYTES = 200_000
 
 
@@ -24,7 +24,7 @@ class _Chunk(NamedTuple):
 
 def map_logs(
     work: Work[R],
-    decoder: Decoder,
+    decoder: TouchDecoder,
     paths: Iterable[files.StrPath],
     workers: Workers,
     on_error: Callable[[InputError], None] | None = None,
@@ -57,7 +57,7 @@ def _chunks(paths: Iterable[files.StrPath], workers: Workers) -> Iterator[_Chunk
 
 def _work_on_chunk(
     work: Work[R],
-    decoder: Decoder,
+    decoder: TouchDecoder,
     check: Callable[[Utterance], object] | None,
     passable: type[InputError] | None,
     chunk: _Chunk,

@@ -4,18 +4,18 @@ import threading
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import combinations
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from keyfst import _native
+from keyfst._native import SEAM, Kind, Path
 from keyfst.language import Link
 from keyfst.lexicon.spelling import Spelling, key_spellings
-from keyfst.lexicon.units import Unit
+from keyfst.lexicon.units import Unit, is_word
 from keyfst.model import Model
-from keyfst.paths import SEAM, Kind, Path
 
 if TYPE_CHECKING:
     from keyfst.decoder.added_lexicon import AddedLexicon
-    from keyfst.decoder.dictionary import UserDictionary
+    from keyfst.editor.dictionary import UserDictionary
 
 INSISTENCE = 20  # How often a word counts as learned when the user undoes its correction.
 RECENT_WORDS = 300  # New words get a small lexicon of their own, until there are this many.
@@ -32,6 +32,8 @@ class PersonalWords:
         self.model, self.dictionary = model, dictionary
         self.blocked: frozenset[str] = frozenset()
         self._blocked_units: list[int] = []
+        self._addresses: list[str] = []  # And codes: all that is learned, but is no word.
+        self._trusted: dict[str, list[int]] = {}  # Never corrected; with their symbols.
         self._second = self._second_lexicon(second) if second else []
         self._settled_entries: set[Entry] = set()
         self._settled: list[AddedLexicon] = []
@@ -48,16 +50,36 @@ class PersonalWords:
                 self._version = version
         return self._vocabulary
 
-    def with_dictionary(self, dictionary: "UserDictionary") -> "PersonalWords":
-        """The same languages, with another user's words."""
-        words = type(self)(self.model, dictionary)
+    def with_dictionary(self) -> Self:
+        """Itself, if it has one; or else the same languages with a new one, kept in memory."""
+        if self.dictionary:
+            return self
+        from keyfst.editor.dictionary import UserDictionary
+
+        words = type(self)(self.model, UserDictionary())
         words._second = self._second
         return words
 
-    def teach(self, word: str) -> None:
-        """Learn a word that the user insists on, firmly enough to outweigh its correction."""
+    def teach(self, word: str) -> bool:
+        """Learn a word firmly enough to outweigh its correction, and say whether it is new."""
+        self.vocabulary()
+        is_new = word.lower() not in self._trusted
         if self.dictionary:
             self.dictionary.learn_all([(word, INSISTENCE)])
+        return is_new
+
+    def forget(self, text: str) -> None:
+        if self.dictionary:
+            for word in text.split():
+                self.dictionary.forget(word)
+
+    def remembered(self, previous: str, begun: str) -> list[str]:
+        """The user's words after `previous`, and their addresses, that start with `begun`."""
+        if not self.dictionary:
+            return []
+        known = [*self.dictionary.followers(previous), *(self._addresses if begun else ())]
+        fitting = (word for word in known if word.lower().startswith(begun.lower()))
+        return [word for word in fitting if not self.is_blocked(word)]
 
     def text(self, unit: int) -> str:
         lexicon, number = divmod(unit, _native.UNITS_PER_LEXICON)
@@ -76,7 +98,7 @@ class PersonalWords:
         """The search skips blocked units, but may build the word from others: write it as typed."""
         if self.blocked:
             for piece in path.pieces:
-                if piece.has_units and self.is_blocked(piece.text.replace(SEAM, "")):
+                if piece.kind is Kind.WORD and self.is_blocked(piece.text.replace(SEAM, "")):
                     piece.text, piece.kind = piece.typed.strip(), Kind.LITERAL
         return path
 
@@ -93,12 +115,20 @@ class PersonalWords:
             self._settled_entries, self._settled = entries, self._learned_lexicon(entries)
         recent = self._learned_lexicon(entries - self._settled_entries)
         self._lexicons = [*self._second, *self._settled, *recent]
+        codes = (entry for entry in entries if not is_word(entry[0]))
+        self._addresses = [
+            word for word, _, _ in sorted(codes, key=lambda entry: (-entry[1], entry))
+        ]
         symbols = self.model.symbol_numbers
+        self._trusted = {
+            word: self._trusted.get(word) or [symbols.get(letter, _native.NONE) for letter in word]
+            for word in (*blocked_words, *(entry[0].lower() for entry in entries))
+        }
         self._vocabulary = _native.Vocabulary(
             self.model.native,
             tuple(lexicon.prepared for lexicon in self._lexicons),
             self._blocked_units,
-            [[symbols.get(letter, _native.NONE) for letter in word] for word in blocked_words],
+            list(self._trusted.values()),
         )
 
     def _block(self, forms: frozenset[str]) -> None:

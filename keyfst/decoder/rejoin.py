@@ -5,9 +5,8 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from keyfst import _native
-from keyfst.decoder.keyboard import Spell
+from keyfst._native import Kind, Path, Piece, Step
 from keyfst.logs import Stroke
-from keyfst.paths import Path, Piece
 
 CANDIDATES_PER_WORD = 10
 
@@ -16,7 +15,7 @@ def rejoined(paths: Iterable[Path], boost: float, capital_nouns: bool) -> Path |
     """The candidate that the heuristic adds to those for one typed word, if any."""
     first_pair = None
     for path in sorted(paths, key=lambda path: path.spatial):
-        if len(path.pieces) < 2 or not all(piece.has_units for piece in path.pieces):
+        if len(path.pieces) < 2 or not all(piece.kind is Kind.WORD for piece in path.pieces):
             continue
         if len(path.pieces) > 2:
             return None
@@ -37,6 +36,10 @@ def rejoined(paths: Iterable[Path], boost: float, capital_nouns: bool) -> Path |
     return None
 
 
+def _cost(path: Path) -> float:
+    return path.spatial + path.language
+
+
 def _user_separated(left: Piece, right: Piece) -> bool:
     """Whether a tap stands for the space between two words, or a swipe's edge implies it."""
     if left.swiped or right.swiped:
@@ -46,21 +49,21 @@ def _user_separated(left: Piece, right: Piece) -> bool:
 
 def feed_and_rejoin(
     typing: _native.Typing,
-    strokes: Sequence[Stroke],
-    spell: Spell,
+    steps: Sequence[Stroke | Step],
     boost: float,
     capital_nouns: bool,
 ) -> Path:
     """The best path, with each word replaced where its rejoined candidate ranks first."""
     winners: dict[int, tuple[Piece, float]] = {}
     since = 0
-    for number, stroke in enumerate(strokes, 1):
-        typing.feed([stroke], spell)
-        if typing.between_words or number == len(strokes):
+    for number, step in enumerate(steps, 1):
+        typing.feed([step])
+        last = typing.candidates(1, since, ends_sentence=False)[0].pieces[-1:]
+        if number == len(steps) or any(p.swiped or p.typed[-1:].isspace() for p in last):
             paths = typing.candidates(CANDIDATES_PER_WORD, since, ends_sentence=False)
             added = rejoined(paths, boost, capital_nouns)
-            if added and added.cost < paths[0].cost:
-                winners[since] = added.pieces[0], paths[0].cost - added.cost
+            if added and (gain := _cost(paths[0]) - _cost(added)) > 0:
+                winners[since] = added.pieces[0], gain
             since = len(typing)
     best = typing.candidates(1)[0]
     pieces = best.pieces

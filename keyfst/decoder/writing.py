@@ -1,16 +1,21 @@
-"""Writing a path's units as text: seams, capitals and spaces."""
+"""Writing a path's pieces as text: seams, capitals and spaces."""
 
-from keyfst.decoder.results import Candidate
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from keyfst._native import SEAM, Kind, Path, Piece
 from keyfst.language import Language
 from keyfst.lexicon.units import HYPHEN
-from keyfst.paths import SEAM, Kind, Path, Piece
-from keyfst.text.casing import Casing
+from keyfst.results import Candidate
+from keyfst.text.casing import Casing, is_held_shift
+from keyfst.text.place import REACH, Gap, Place
 
-# A swipe implies a space on each side, except against these marks.
-NO_SPACE_AFTER = frozenset("-/'’\"([{„«@#")
-NO_SPACE_BEFORE = frozenset("-/'’\")]}»“”.,:;!?…%@")
-# Plain integers, since an enum's members are slow to look up for each word.
-_CAPITAL_LITERAL, _VERBATIM = Kind.CAPITAL_LITERAL.value, Kind.VERBATIM.value
+if TYPE_CHECKING:
+    from keyfst.text.spacing import Spacing
+
+# An enum's members are slow to look up for each word.
+_CAPITAL_LITERAL, _VERBATIM, _BLANK = Kind.CAPITAL_LITERAL, Kind.VERBATIM, Kind.BLANK
+_NEVER, _FOR_SWIPE, _OWED = Gap.NEVER, Gap.FOR_SWIPE, Gap.OWED
 
 
 class Writer:
@@ -19,29 +24,24 @@ class Writer:
         rules = language.compounding
         self._hyphenated = frozenset(rules.hyphenated_seams.split() if rules else ())
 
-    def candidate(self, path: Path, sentence_start: bool) -> Candidate:
-        written: list[str] = []
-        unspaced: Piece | None = None  # The piece before, unless a space follows it.
-        for piece in path.pieces:
-            text, kind = piece.text, piece.kind
-            if kind < _VERBATIM:
-                if SEAM in text:
-                    text = self.join(text.split(SEAM))
-                if not piece.typed.islower():
-                    text = self._as_typed(text, piece.typed.strip())
-                if (sentence_start or kind == _CAPITAL_LITERAL) and text.islower():
-                    text = self.casing.capitalise(text)
-                sentence_start = False
-            elif kind != Kind.BLANK:
-                sentence_start = kind == Kind.SENTENCE_END or (
-                    sentence_start and kind == Kind.MARK and not text.isdigit()
-                )
-            if unspaced is not None and _implies_space(unspaced, piece):
-                text = " " + text
-            written.append(text + " " if piece.spaced else text)
-            unspaced = None if piece.spaced else piece
-        text = " ".join("".join(written).split())
-        return Candidate(text, path.spatial, path.language, path.pieces, written)
+    @cached_property
+    def _spacing(self) -> "Spacing":
+        """Words alone, as most logs hold, are written without importing the tokeniser."""
+        from keyfst.text.spacing import Spacing
+
+        return Spacing(self._language)
+
+    def candidate(self, path: Path, place: Place) -> Candidate:
+        pieces = path.pieces
+        written = self._write(pieces, place)[0]
+        text = "".join(written)
+        if pieces and pieces[-1].spaced and not (pieces[-1].kind is _BLANK and pieces[-1].kept):
+            text = text.removesuffix(" ")
+        return Candidate(text, path.spatial, path.language, pieces, written)
+
+    def place_after(self, pieces: list[Piece], place: Place) -> Place:
+        written, gap = self._write(pieces, place)
+        return Place(_before(place, written), gap)
 
     def join(self, parts: list[str]) -> str:
         """A compound takes its case from its last part."""
@@ -56,20 +56,53 @@ class Writer:
             return self.casing.capitalise(word)
         return word
 
-    def _as_typed(self, word: str, typed: str) -> str:
-        """Capitals that the typist asked for stay, also on a corrected word."""
-        if typed == typed.lower():
-            return word
-        if len(typed) > 1 and typed.isupper():
-            return self.casing.upper(word)
-        if typed.lower() == word.lower():
+    def _write(self, pieces: list[Piece], place: Place) -> tuple[list[str], Gap]:
+        """Each piece's text, with any space that is supplied before it or typed after it."""
+        written: list[str] = []
+        gap, may_open = place.gap, True
+        for piece in pieces:
+            text, kind = piece.text, piece.kind
+            if kind is _VERBATIM:
+                before = _before(place, written)
+                text, gap, may_open = self._spacing.write(text, before, gap, may_open, piece.swiped)
+            elif kind is _BLANK:
+                # A second tap on the space bar is a bounce, unless it was plainly meant.
+                stray = not piece.kept and not _before(place, written[-1:])[-1:].strip()
+                text, gap = " " * (not stray), _NEVER
+            else:
+                if SEAM in text:
+                    text = self.join(text.split(SEAM))
+                typed = piece.typed.rstrip()
+                if piece.kept or not (typed.islower() and typed.isalpha()):
+                    text = self._as_typed(text, typed, piece)
+                if kind is _CAPITAL_LITERAL and len(text) > 1 and text.islower():
+                    text = self.casing.capitalise(text)
+                space = " " if gap is _OWED or (gap is _FOR_SWIPE and piece.swiped) else ""
+                if may_open:
+                    before, may_open = _before(place, written) + space, False
+                    if text.islower() and (not before or self._spacing.opens_sentence(before)):
+                        text = self.casing.capitalise(text)
+                if piece.spaced:
+                    text, gap = f"{space}{text} ", _NEVER
+                else:
+                    text, gap = space + text, _OWED if piece.swiped else _FOR_SWIPE
+            written.append(text)
+        return written, gap
+
+    def _as_typed(self, word: str, typed: str, piece: Piece) -> str:
+        """What the typist asked for stays: capitals, apostrophes, and any word that was meant."""
+        if "’" in typed:
+            word = word.replace("'", "’")
+        if piece.kept and len(typed) == 1:
+            return self.casing.lone_letter(word, typed) if typed.islower() else typed
+        if piece.kept and word.lower() != typed.lower():
             return typed
-        return self.casing.capitalise(word) if typed[0].isupper() else word
+        if piece.careful and " " in typed and len(word) < len(typed) - typed.count(" "):
+            return typed  # Two words may become one, but neither may vanish.
+        if piece.kind is Kind.WORD and not piece.kept and is_held_shift(typed):
+            return self.casing.capitalise(word)
+        return self.casing.as_typed(word, typed)
 
 
-def _implies_space(left: Piece, right: Piece) -> bool:
-    return (
-        (left.swiped or right.swiped)
-        and not (left.kind > _VERBATIM and left.text in NO_SPACE_AFTER)
-        and not (right.kind > _VERBATIM and right.text in NO_SPACE_BEFORE)
-    )
+def _before(place: Place, written: list[str]) -> str:
+    return (place.before + "".join(written[-REACH // 4 :]))[-REACH:]

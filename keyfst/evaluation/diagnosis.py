@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from keyfst.decoder import Candidate, Decoder
+from keyfst.decoder import Candidate, TouchDecoder
 from keyfst.evaluation.compounds import stretches
 from keyfst.evaluation.error_rates import cased_words, plain_words
 from keyfst.lexicon.units import HYPHEN, Unit, compound
@@ -32,7 +32,9 @@ class Diagnosis:
         return self.errors.total() - self.errors["case"]
 
 
-def true_candidate(decoder: Decoder, utterance: Utterance) -> tuple[Candidate, Candidate | None]:
+def true_candidate(
+    decoder: TouchDecoder, utterance: Utterance
+) -> tuple[Candidate, Candidate | None]:
     """The best candidate, and the best one that reads as the reference."""
     candidates, wanted = (
         decoder.decode_utterance(utterance, DEPTH).candidates,
@@ -41,7 +43,7 @@ def true_candidate(decoder: Decoder, utterance: Utterance) -> tuple[Candidate, C
     return candidates[0], next((c for c in candidates if plain_words(c.text) == wanted), None)
 
 
-def diagnose(decoder: Decoder, utterance: Utterance, text: str) -> Diagnosis:
+def diagnose(decoder: TouchDecoder, utterance: Utterance, text: str) -> Diagnosis:
     reference = utterance.text or ""
     wanted, got = plain_words(reference), plain_words(text)
     kind, reachable = "search", wanted == got

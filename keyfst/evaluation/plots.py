@@ -8,7 +8,7 @@ import numpy as np
 
 from keyfst import files
 from keyfst.arrays import Array
-from keyfst.decoder import Candidate, Decoder
+from keyfst.decoder import Candidate, TouchDecoder
 from keyfst.decoder.keyboard import Keyboard
 from keyfst.errors import InputError, needs_extra
 from keyfst.evaluation.diagnosis import DEPTH, true_candidate
@@ -37,7 +37,9 @@ def save(figure: Figure, path: files.StrPath) -> None:
         figure.savefig(file, format=Path(path).suffix[1:].lower(), dpi=110)
 
 
-def utterance_figure(decoder: Decoder, utterance: Utterance, only_errors: bool = False) -> Figure:
+def utterance_figure(
+    decoder: TouchDecoder, utterance: Utterance, only_errors: bool = False
+) -> Figure:
     """A panel for each decoded word: its touches, its ideal path, and the true word's."""
     keyboard = decoder.keyboard_for(utterance)
     best, true = true_candidate(decoder, utterance)

@@ -11,7 +11,7 @@ import numpy as np
 
 from keyfst import files
 from keyfst.arrays import Array
-from keyfst.decoder import Decoder
+from keyfst.decoder import TouchDecoder
 from keyfst.errors import needs_extra
 from keyfst.evaluation.compounds import stretches
 from keyfst.evaluation.diagnosis import DEPTH, KINDS, Diagnosis
@@ -32,7 +32,7 @@ LISTED, DRAWN, DOTS_PER_KEY, ALIGNED_UTTERANCES = 200, 6, 400, 1000
 class Report:
     """Gathers diagnoses in bounded memory."""
 
-    def __init__(self, decoder: Decoder) -> None:
+    def __init__(self, decoder: TouchDecoder) -> None:
         self._decoder = decoder
         self._users: defaultdict[str, Tally] = defaultdict(Tally)
         self._kinds: Counter[str] = Counter()

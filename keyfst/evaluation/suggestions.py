@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import Levenshtein
 
-from keyfst.decoder import Decoder
-from keyfst.decoder.suggestions import Suggestion
+from keyfst.decoder import TouchDecoder
+from keyfst.editor.suggestions import Suggestion
 from keyfst.evaluation.error_rates import percent, plain_words
 from keyfst.text.tokens import tokeniser
 
@@ -25,7 +25,7 @@ class SuggestionTally:
     words: int = 0
     changed: int = 0
 
-    def add(self, decoder: Decoder, text: str, context: str = "") -> None:
+    def add(self, decoder: TouchDecoder, text: str, context: str = "") -> None:
         wanted = plain_words(text)
         self.words += len(wanted)
         self.changed += Levenshtein.distance(
@@ -40,7 +40,7 @@ class SuggestionTally:
                 stream.feed(decoder.keyboard.strokes(letter)[0])
                 self.keystrokes += 1
             self.keystrokes += 1
-            stream.choose(Suggestion(word, "literal", 1, 0))
+            stream.choose(Suggestion(word, "literal"))
 
     def summary(self) -> dict[str, float]:
         return {

@@ -56,7 +56,7 @@ def swiped_words(utterance: Utterance, keyboard: Keyboard) -> list[SwipedWord]:
     found = []
     for at, (word, stroke) in enumerate(zip(words, utterance.strokes, strict=True)):
         if not isinstance(stroke, str) and len(stroke) > 2:
-            state, _ = history(keyboard.model, " ".join([utterance.context or "", *words[:at]]))
+            state = history(keyboard.model, " ".join([utterance.context or "", *words[:at]]))
             found.append(
                 SwipedWord(
                     keyboard.model, keyboard.layout, stroke, "".join(plain_words(word)), state

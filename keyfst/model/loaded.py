@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from keyfst import _native, files
+from keyfst._native import Section
 from keyfst.lexicon.units import Unit
 from keyfst.model.cache import prepared_bytes
 from keyfst.model.header import Info, damaged
-from keyfst.model.sections import UNIT, UNIT_FIELDS, Section
+from keyfst.model.sections import UNIT, UNIT_FIELDS, section_of
 
 if TYPE_CHECKING:
     from keyfst.arrays import Array
@@ -29,13 +30,13 @@ class Model:
             self.native = _native.Model(self.prepared)
         except ValueError as error:
             raise damaged(self.path, error) from error
-        self.info = msgspec.msgpack.decode(Section.INFO.of(self.prepared), type=Info)
+        self.info = msgspec.msgpack.decode(section_of(self.prepared, Section.INFO), type=Info)
         self.vocabulary = _native.Vocabulary(self.native, (), [], [])
         self.language = self.info.language
-        self._units = Section.UNITS.of(self.prepared)
-        self._texts = Section.TEXTS.of(self.prepared)
+        self._units = section_of(self.prepared, Section.UNITS)
+        self._texts = section_of(self.prepared, Section.TEXTS)
         self._text_starts, self._buckets, self._by_bucket = (
-            section.of(self.prepared).cast("I")
+            section_of(self.prepared, section).cast("I")
             for section in (Section.TEXT_STARTS, Section.BUCKET_STARTS, Section.UNITS_BY_BUCKET)
         )
 
@@ -66,7 +67,7 @@ class Model:
     def unigram_costs(self) -> "Array":
         import numpy as np
 
-        return np.frombuffer(Section.UNIGRAMS.of(self.prepared), np.float32)[::2]
+        return np.frombuffer(section_of(self.prepared, Section.LANGUAGE), np.float32)[::2]
 
     def containing(self, text: str) -> list[int]:
         """The units whose texts may hold `text`: some are false alarms, across two units."""

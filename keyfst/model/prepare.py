@@ -1,44 +1,42 @@
-"""From a stored model to the flat arrays that the search maps. native/*.h define the records."""
+"""From a stored model to the flat arrays that the search maps. native/model defines the records."""
 
 import io
 import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import IO
+from typing import IO, Any
 
 import msgspec
 import numpy as np
 import xxhash
 
 from keyfst import _native
+from keyfst._native import SECTION_COUNT, Section
 from keyfst.arrays import Array, offsets, ranges
 from keyfst.lexicon.tree import LexiconTree
 from keyfst.lexicon.units import UNKNOWN_TEXT
 from keyfst.lm_build.ngrams import Ngrams
 from keyfst.model.header import Info
-from keyfst.model.sections import UNIT_FIELDS, Section
+from keyfst.model.sections import ALIGNMENT, CHECKSUM_BYTES, UNIT_FIELDS, section_of
 from keyfst.model.stored import StoredModel, UnitTable
 
-STATE = np.dtype(
-    [
-        ("first_child", "u4"),
-        ("first_exit", "u4"),
-        ("lookahead", "f4"),
-        ("symbol", "u2"),
-        ("fanout", "u2"),
-    ]
-)
-EXIT = np.dtype(
-    [("unit", "u4"), ("token", "u4"), ("right", "u4"), ("cost", "f4"), ("estimate", "f4")]
-)
-STEP = np.dtype([("cost", "f4"), ("next", "u4")])
-HISTORY = np.dtype([("first_arc", "u4"), ("spread", "u4"), ("backoff", "f4"), ("shorter", "u4")])
-ARC = np.dtype([("scrambled", "u4"), ("cost", "f4"), ("next", "u4")])
+STATE: np.dtype[Any] = np.dtype(_native.STATE)
+EXIT: np.dtype[Any] = np.dtype(_native.EXIT)
+STEP: np.dtype[Any] = np.dtype(_native.STEP)
+HISTORY: np.dtype[Any] = np.dtype(_native.HISTORY)
+ARC: np.dtype[Any] = np.dtype(_native.ARC)
 DENSE_HISTORY = 8  # Up to this many arcs are simply scanned.
 
 
 def prepare(model: StoredModel, file: IO[bytes]) -> None:
     _write(_sections(model), file)
+
+
+def write_with_keyboard(prepared: memoryview, settings: bytes, file: IO[bytes]) -> None:
+    """A prepared model, with all else that the search needs where there is no Python."""
+    sections = {number: section_of(prepared, number) for number in range(SECTION_COUNT)}
+    sections[Section.KEYBOARD] = memoryview(settings)
+    _write(((number, np.frombuffer(data, np.uint8)) for number, data in sections.items()), file)
 
 
 def prepare_lexicon(
@@ -52,16 +50,16 @@ def prepare_lexicon(
 
 def _write(sections: Iterable[tuple[int, Array]], file: IO[bytes]) -> None:
     """Write a checksum, each section's start and size, and the sections, one at a time."""
-    table = np.zeros((len(Section), 2), np.uint64)
-    file.write(bytes(8 + table.nbytes))
+    table = np.zeros((SECTION_COUNT, 2), np.uint64)
+    file.write(bytes(CHECKSUM_BYTES + table.nbytes))
     for section, array in sections:
-        file.write(bytes(-file.tell() % 64))
+        file.write(bytes(-file.tell() % ALIGNMENT))
         table[section] = file.tell(), array.nbytes
         file.write(array.data)
         del array
-    file.seek(8)
+    file.seek(CHECKSUM_BYTES)
     file.write(table.data)
-    file.seek(8)
+    file.seek(CHECKSUM_BYTES)
     digest = xxhash.xxh3_64()
     while block := file.read(1 << 20):
         digest.update(block)
@@ -72,9 +70,8 @@ def _write(sections: Iterable[tuple[int, Array]], file: IO[bytes]) -> None:
 def _sections(model: StoredModel) -> Iterator[tuple[int, Array]]:
     info = model.info
     yield Section.INFO, np.frombuffer(msgspec.msgpack.encode(info), np.uint8)
-    yield Section.SYMBOLS, np.frombuffer("\n".join(info.symbols).encode(), np.uint8)
-    yield from enumerate(_ngram_model(model.language.unpack()), Section.UNIGRAMS)
-    yield from enumerate(_ngram_model(model.spelling.unpack()), Section.SPELLING_UNIGRAMS)
+    yield from enumerate(_ngram_model(model.language.unpack()), Section.LANGUAGE)
+    yield from enumerate(_ngram_model(model.spelling.unpack()), Section.SPELLING)
     unigram_costs = model.language.unigram_costs.unpack()
     table = model.units.unpack()
     units = _units(table, len(unigram_costs))
@@ -131,9 +128,8 @@ def _lexicon(
     states["first_child"][:-1] = (roots + np.cumsum(children, dtype=np.int32) - children)[order]
     states["first_exit"][1:] = np.cumsum(tree.exit_count[order], dtype=np.int32)
     states["lookahead"][:-1], states["symbol"][:-1] = lookahead[order], tree.symbol[order]
-    children *= 2
-    children[owners[(exits["right"] > 0) | (not info.language.spaced)]] |= 1
-    states["fanout"][:-1] = children[order]
+    children[owners[(exits["right"] > 0) | (not info.language.spaced)]] |= _native.SPACELESS_FLAG
+    states["children_and_flag"][:-1] = children[order]
     yield Section.STATES, states
     del states
     place = np.empty(size, np.int32)
@@ -179,6 +175,6 @@ def _ngram_model(ngrams: Ngrams) -> Iterator[Array]:
     del histories, shift, owner, first, sizes, spread  # This is where memory peaks.
     order = np.repeat(order, copies)
     arcs = np.zeros(len(order), ARC)
-    arcs["scrambled"], arcs["cost"] = scrambled[order], costs[order]
-    arcs["next"] = following[longer][order]
+    arcs["scrambled"], arcs["step"]["cost"] = scrambled[order], costs[order]
+    arcs["step"]["next"] = following[longer][order]
     yield arcs

@@ -7,8 +7,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from keyfst import _native, files
-from keyfst.decoder.decoder import check_beam, check_nbest
-from keyfst.decoder.results import Candidate, Lattice, Result
+from keyfst.decoder.touch import check_beam
 from keyfst.errors import InputError
 from keyfst.model import Model
 from keyfst.pinyin.cases import Case
@@ -16,10 +15,11 @@ from keyfst.pinyin.context import history
 from keyfst.pinyin.graph import Graph, fold, syllable_graph, typed_graph
 from keyfst.pinyin.phrases import PersonalPhrases
 from keyfst.pinyin.spelling import Spellings
+from keyfst.results import Candidate, Lattice, Result, check_nbest
 
 if TYPE_CHECKING:
-    from keyfst.decoder.dictionary import UserDictionary
-    from keyfst.pinyin.stream import PinyinStream
+    from keyfst.editor.dictionary import UserDictionary
+    from keyfst.editor.stream import Stream
 
 DEFAULT_BEAM, DEFAULT_CANDIDATES = 8.5, 10
 # Added to the beam: for typed input, with its slips; for the GPT, by whether it is abbreviated.
@@ -128,11 +128,12 @@ class Converter:
                 else self.convert_case(item, nbest, abbreviate)
             )
 
-    def stream(self, context: str = "") -> "PinyinStream":
+    def stream(self, context: str = "") -> "Stream":
         """Live typing after `context`. A stream is for one typist, and one thread at a time."""
-        from keyfst.pinyin.stream import PinyinStream
+        from keyfst.editor.stream import Stream
+        from keyfst.pinyin.live import PinyinReader
 
-        return PinyinStream(self, context)
+        return Stream(PinyinReader(self), context)
 
     def leading(self, pinyin: str, context: str = "", nbest: int = 5) -> list[tuple[str, int]]:
         """Texts for a leading part of `pinyin`, longest first, and how much of it each takes."""
@@ -148,7 +149,7 @@ class Converter:
         graph = typed_graph(pinyin, self.spellings, self.model)
         fewest, before = self.spellings.fewest_syllables, 0
         for word in self._search(graph, context, 1).candidates(1)[0].pieces:
-            if not word.has_units or before >= LEADING_SYLLABLES:
+            if word.kind != _native.Kind.WORD or before >= LEADING_SYLLABLES:
                 return
             letters = fold("".join(copy[0] for copy in graph.copies[word.first : word.last]))
             for cut in range(1, len(letters) + 1):
@@ -160,7 +161,9 @@ class Converter:
             before += len(word.text)
 
     def lattice(self, pinyin: str, context: str = "") -> Lattice:
-        graph = typed_graph(pinyin, self.spellings, self.model)
+        return self.lattice_of(typed_graph(pinyin, self.spellings, self.model), context)
+
+    def lattice_of(self, graph: Graph, context: str) -> Lattice:
         return Lattice.from_native(self._search(graph, context, DEFAULT_CANDIDATES).lattice())
 
     def convert_graph(self, graph: Graph, context: str, nbest: int) -> Result:

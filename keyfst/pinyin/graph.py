@@ -4,14 +4,13 @@ import re
 from dataclasses import dataclass, field
 
 from keyfst import _native
-from keyfst._native import NONE, UNKNOWN
-from keyfst.decoder.results import Candidate
+from keyfst._native import NONE, UNKNOWN, Kind, Path
 from keyfst.errors import InputError
 from keyfst.model import Model
-from keyfst.paths import Kind, Path
 from keyfst.pinyin.context import token_of
 from keyfst.pinyin.rules import rules
 from keyfst.pinyin.spelling import LONGEST, Spellings
+from keyfst.results import Candidate
 from keyfst.text import composed
 
 MAX_CHARACTERS = 2000

@@ -1,25 +1,31 @@
 """Noisy taps straight to Chinese: the spatial model and the conversion meet in one search."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from keyfst import _native
 from keyfst._native import NONE
 from keyfst.arrays import Array, run_starts
-from keyfst.decoder import Candidate, Decoder, Result
 from keyfst.decoder.keyboard import Keyboard
+from keyfst.decoder.touch import TouchDecoder
 from keyfst.errors import InputError
-from keyfst.logs import Stroke, Utterance
+from keyfst.logs import Stroke
+from keyfst.logs.order import in_order
+from keyfst.model import Model
 from keyfst.pinyin.context import token_of
 from keyfst.pinyin.converter import Converter
 from keyfst.pinyin.graph import MAX_CHARACTERS, Graph, fold
+from keyfst.pinyin.live import PinyinReader
 from keyfst.pinyin.rules import rules
 from keyfst.pinyin.spelling import LONGEST, TYPO_COST
-from keyfst.spatial.layout import BACKSPACE, SPACE
-from keyfst.text import composed
+from keyfst.results import Candidate, Lattice
+from keyfst.spatial.layout import SPACE
+
+if TYPE_CHECKING:
+    from keyfst.editor.dictionary import UserDictionary
 
 # The letters a to z, and then whatever ends a syllable.
 ALPHABET = "abcdefghijklmnopqrstuvwxyz" + SPACE
@@ -44,21 +50,19 @@ class _Press(NamedTuple):
     tapped: bool  # As opposed to entered exactly.
 
 
-class TapDecoder(Decoder):
-    """A `Decoder` for taps that spell pinyin. It takes the same arguments, with a pinyin model."""
+class TapDecoder(TouchDecoder):
+    """Decodes taps that spell pinyin. It takes `Decoder`'s arguments, with a pinyin model."""
 
     spaced = False
 
-    @cached_property
-    def converter(self) -> Converter:
-        return Converter(self.model, gpt="none", dictionary=self.words.dictionary, beam=self.beam)
+    def lattice(self, strokes: Sequence[Stroke], context: str = "") -> Lattice:
+        return self.converter.lattice_of(self._graph(self.keyboard, in_order(strokes)), context)
 
-    def decode_all(self, utterances: Iterable[Utterance], nbest: int = 1) -> list[Result]:
-        return list(self.decode_batch(utterances, nbest))
+    def _set_up(self, dictionary: "UserDictionary | None", second: Model | None) -> None:
+        self.converter = Converter(self.model, gpt="none", dictionary=dictionary, beam=self.beam)
 
-    def new_typing(self, keyboard: Keyboard, literal_only: bool = False) -> _native.Typing:
-        """Streams and lattices of letters mean nothing to a lexicon of syllables."""
-        raise InputError("for pinyin, use the stream and the lattice of keyfst.pinyin.Converter")
+    def _reader(self) -> PinyinReader:
+        return PinyinReader(self.converter, self.keyboard)
 
     @cached_property
     def _spellings(self) -> list[_Spellings]:
@@ -85,17 +89,14 @@ class TapDecoder(Decoder):
         return by_length
 
     def _candidates(
-        self,
-        keyboard: Keyboard,
-        strokes: Sequence[Stroke],
-        context: str,
-        nbest: int,
-        literal_only: bool = False,
+        self, keyboard: Keyboard, strokes: Sequence[Stroke], context: str, nbest: int
     ) -> list[Candidate]:
-        graph = self._graph(_presses(keyboard, strokes))
-        return self.converter.convert_graph(graph, context, nbest).candidates
+        return self.converter.convert_graph(
+            self._graph(keyboard, strokes), context, nbest
+        ).candidates
 
-    def _graph(self, presses: list[_Press]) -> Graph:
+    def _graph(self, keyboard: Keyboard, strokes: Sequence[Stroke]) -> Graph:
+        presses = _presses(keyboard, strokes)
         graph = Graph(copies=[rules().punctuation.get(p.text, p.text).strip() for p in presses])
         costs = np.array([press.costs for press in presses], np.float32)
         lengths = range(min(LONGEST, len(presses)), 0, -1)
@@ -127,25 +128,19 @@ class TapDecoder(Decoder):
 
 
 def _presses(keyboard: Keyboard, strokes: Sequence[Stroke]) -> list[_Press]:
-    """What is left of the strokes after their backspaces."""
-    _native.check_strokes(strokes)
-    keys, labels = keyboard.layout.key_numbers(), [key.label for key in keyboard.layout.keys]
+    remaining = keyboard.remaining(strokes)
+    if len(remaining) > MAX_CHARACTERS:
+        raise InputError(f"the utterance has over {MAX_CHARACTERS:,} taps; split it")
+    keys = keyboard.layout.key_numbers()
     columns = [keys.get(letter, -1) for letter in ALPHABET]
-    presses: list[_Press] = []
-    for stroke in strokes:
-        if isinstance(stroke, str):
-            found = list(map(_exact_press, composed(stroke)))
-        else:
-            costs = [*keyboard.native.key_costs(*stroke[0][:2]), np.inf]
-            found = [_Press(labels[costs.index(0)], [costs[column] for column in columns], True)]
-        for press in found:
-            if press.text in ("\b", BACKSPACE):
-                del presses[-1:]
-            elif len(press.text) == 1:
-                presses.append(press)
-        if len(presses) > MAX_CHARACTERS:
-            raise InputError(f"the utterance has over {MAX_CHARACTERS:,} taps; split it")
-    return presses
+
+    def tapped(text: str, x: float, y: float) -> _Press:
+        costs = [*keyboard.native.key_costs(x, y), np.inf]
+        return _Press(text.lower(), [costs[column] for column in columns], True)
+
+    return [
+        tapped(p.text, *p.points[0][:2]) if p.points else _exact_press(p.text) for p in remaining
+    ]
 
 
 def _exact_press(character: str) -> _Press:

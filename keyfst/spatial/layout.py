@@ -68,6 +68,16 @@ class Layout(msgspec.Struct, frozen=True, dict=True):
         """What multiplies x and y to give the spatial models' units."""
         return 1 / median(k.w for k in self.keys), ROW_HEIGHT / median(k.h for k in self.keys)
 
+    def above_space_bar(self) -> set[str]:
+        """The keys that a finger may hit in its place."""
+        return {
+            key.label
+            for bar in self.keys
+            for key in self.keys
+            if bar.label == SPACE and abs(key.x - bar.x) < bar.w / 2 + key.w / 4
+            if 0 < bar.y - key.y < 1.5 * key.h
+        }
+
     def key_numbers(self) -> dict[str, int]:
         return {key.label: number for number, key in enumerate(self.keys)}
 

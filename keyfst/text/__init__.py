@@ -11,3 +11,15 @@ def composed(text: str) -> str:
     if text.isascii():
         return text
     return unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+
+
+def with_composed_letters(text: str) -> str:
+    """Like `composed`, but every mark, symbol and space stays the character that it is."""
+    if text.isascii():
+        return text
+    text = text.encode(errors="replace").decode()
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    import regex
+
+    return regex.sub(r"\p{L}[\p{M}\p{HST=V}\p{HST=T}]+", lambda match: composed(match[0]), text)

@@ -1,10 +1,12 @@
-"""Where a space that nobody typed belongs: around a swipe, or after a chosen word."""
+"""Writing what is no word, and the spaces that nobody typed: by a swipe, or after a choice."""
 
 import unicodedata
 from enum import Enum, auto
 
 from keyfst.language import Language
-from keyfst.text.tokens import Kind, kind_of
+from keyfst.text.casing import Casing
+from keyfst.text.place import UNREAD_WORD, Gap
+from keyfst.text.tokens import SENTENCE_END, Kind, kind_of, tokeniser
 
 _CLOSING, _JOINING = frozenset(".,:;!?…%"), frozenset("-/@_")
 _OPENING, _APOSTROPHES = frozenset("#¿¡"), frozenset("'’")
@@ -21,11 +23,48 @@ class Side(Enum):
 
 class Spacing:
     def __init__(self, language: Language) -> None:
+        self._tokeniser, self._casing = tokeniser(language), Casing(language)
+        self.opens_sentence = self._tokeniser.opens_sentence
         pairs = ['""', *language.quotes.split()]
         self._opening, self._closing = ({pair[side] for pair in pairs} for side in (0, 1))
         self._standalone = set(language.clitics.split()) - set(language.endings.split())
 
-    def side(self, token: str, before: str) -> Side:
+    def write(
+        self, token: str, before: str, gap: Gap, may_open: bool, apart: bool = False
+    ) -> tuple[str, Gap, bool]:
+        """`token` as it is written here, the gap after it, and whether a sentence may open there.
+
+        A token that stands `apart` is spaced as a swipe is.
+        """
+        kind, side = kind_of(token), self._side(token, before)
+        owed = gap is Gap.OWED or (apart and gap is Gap.FOR_SWIPE)
+        space = " " * (owed and side in (Side.NEITHER, Side.RIGHT))
+        if kind is Kind.ABBREVIATION and may_open and self.opens_sentence(before + space):
+            token = self._casing.capitalise(token)
+        if side in (Side.RIGHT, Side.BOTH):
+            gap = Gap.NEVER
+        elif side is Side.NEITHER or gap is Gap.NEVER:
+            gap = Gap.FOR_SWIPE
+        return space + token, gap, may_open or self._tokeniser.term(token) == SENTENCE_END
+
+    def gap_after(self, before: str) -> Gap:
+        """The gap after text that was typed."""
+        last = before[-1:] or " "
+        leans = not last.isalnum() and self._side(last, before[:-1]) in (Side.RIGHT, Side.BOTH)
+        return Gap.NEVER if leans else Gap.FOR_SWIPE
+
+    def gives_way(self, before: str, coming: str, pressed: bool) -> bool:
+        """Whether a space between these texts goes. One that was pressed only goes for a mark."""
+        if not coming or coming[0].isalnum():
+            return False
+        lead = " " if pressed else UNREAD_WORD
+        token = self._tokeniser.read(lead + coming, 1)[0]
+        if pressed:
+            is_mark = kind_of(token) in (Kind.MARK, Kind.STOP)
+            return is_mark and self._side(token, before + lead) is Side.LEFT
+        return self._side(token, before) in (Side.LEFT, Side.BOTH)
+
+    def _side(self, token: str, before: str) -> Side:
         kind, first = kind_of(token), token[0]
         if kind is Kind.SPACE:
             return Side.BOTH

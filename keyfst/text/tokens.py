@@ -6,11 +6,9 @@ from functools import cache, cached_property, lru_cache
 import regex
 
 from keyfst.language import Language
-from keyfst.text import composed
+from keyfst.text.place import REACH, UNREAD_WORD
 
 SENTENCE_END = "\n"  # Among terms.
-UNREAD_WORD = "\ufffc"  # Stands for a word whose letters are not known yet, such as a swipe.
-REACH = 200  # How many characters before a place can matter to it; more than any n-gram spans.
 
 
 class Kind(Enum):
@@ -66,7 +64,7 @@ _KIND = regex.compile("|".join(f"(?P<{kind.name}>{rule})" for kind, rule in _KIN
 # From the last two runs that hold a letter or a digit: nothing earlier decides about a sentence.
 _ENDING = regex.compile(r"(?r)(?:\S++\s*+)?\S*+[\p{L}\d][^\p{L}\d]*+\Z")
 _LAST_GRAPHEME = regex.compile(r"\X\Z")
-_ACCENTED = regex.compile(r"\p{L}[\p{M}\p{HST=V}\p{HST=T}]+")
+_WITHIN_WORD = regex.compile(r"[\p{L}\p{M}\p{Join_Control}'’]+")
 _LINE_BREAKS = frozenset("\n\r\v\f\x85\u2028\u2029")
 
 
@@ -84,11 +82,9 @@ def last_grapheme(text: str) -> str:
     return match[0] if match else ""
 
 
-def with_composed_letters(text: str) -> str:
-    """Like `composed`, but every mark, symbol and space stays the character that it is."""
-    if text.isascii():
-        return text
-    return _ACCENTED.sub(lambda match: composed(match[0]), text.encode(errors="replace").decode())
+def is_within_word(text: str) -> bool:
+    """Whether `text` is a word, or could be a part of one."""
+    return text.isalpha() or bool(_WITHIN_WORD.fullmatch(text))
 
 
 class Tokeniser:

@@ -43,6 +43,9 @@ def make_app(engines: Engines) -> web.Application:
             raise web.HTTPNotFound
         return web.FileResponse(files.DATA / "web" / PAGES[name], headers=HEADERS)
 
+    async def languages(_: web.Request) -> web.StreamResponse:
+        return web.json_response(engines.titles, headers=HEADERS)
+
     async def stream(request: web.Request) -> web.StreamResponse:
         if len(sockets) >= MAX_STREAMS:
             raise web.HTTPServiceUnavailable(text="Too many pages are open; close one.")
@@ -66,7 +69,9 @@ def make_app(engines: Engines) -> web.Application:
         return socket
 
     app = web.Application(middlewares=[_local_only])
-    app.add_routes([web.get("/stream", stream), web.get("/{name:.*}", page)])
+    app.add_routes(
+        [web.get("/stream", stream), web.get("/languages", languages), web.get("/{name:.*}", page)]
+    )
     return app
 
 

@@ -7,23 +7,22 @@ import msgspec
 
 from keyfst import files
 from keyfst.decoder import Decoder
-from keyfst.decoder.dictionary import UserDictionary
-from keyfst.decoder.stream import Stream
-from keyfst.decoder.suggestions import Suggestion
+from keyfst.editor.dictionary import UserDictionary
+from keyfst.editor.stream import Stream
+from keyfst.editor.suggestions import Suggestion
 from keyfst.errors import InputError
+from keyfst.language import Language
 from keyfst.model import Model
 from keyfst.pinyin import Converter
-from keyfst.pinyin.stream import PinyinStream
 from keyfst.spatial.layout import Layout
 from keyfst.strokes import Points
 
-LanguageName = Literal["da", "de", "en", "nl", "zh"]
 MAX_EVENTS = 20_000
 
 
 class Message(msgspec.Struct, forbid_unknown_fields=True):
     type: Literal["open", "stroke", "text", "choose", "backspace", "shift", "undo", "join"]
-    language: LanguageName = "en"
+    language: str = ""
     points: Points = []
     text: Annotated[str, msgspec.Meta(max_length=200)] = ""
     index: Annotated[int, msgspec.Meta(ge=0)] = 0
@@ -33,8 +32,13 @@ class Engines:
     """One decoder for each language, loaded when it is first asked for, and shared by all pages."""
 
     def __init__(self, dictionary: UserDictionary | None = None) -> None:
+        names = sorted(path.stem for path in (files.DATA / "models").glob("*.keyfst"))
+        self.titles = {name: Language.load(name).title for name in names}
+
         @cache
-        def engine(language: LanguageName) -> Decoder | Converter:
+        def engine(language: str) -> Decoder | Converter:
+            if language not in self.titles:
+                raise InputError(f"choose one of the languages {', '.join(self.titles)}")
             model = Model(language)
             return (Decoder if model.language.spaced else Converter)(model, dictionary=dictionary)
 
@@ -44,7 +48,7 @@ class Engines:
 class Session:
     def __init__(self, engines: Engines) -> None:
         self._engines = engines
-        self._stream: Stream | PinyinStream | None = None
+        self._stream: Stream | None = None
         self._shown: list[Suggestion] = []
         self._events = 0
 
@@ -60,13 +64,14 @@ class Session:
         except (msgspec.DecodeError, RecursionError, InputError) as error:
             return {"error": str(error)}
 
-    def _open(self, language: LanguageName) -> dict[str, Any]:
+    def _open(self, language: str) -> dict[str, Any]:
         self._engine = self._engines.get(language)
         self._stream, self._events = self._engine.stream(), 0
         prompts = files.read_text(files.DATA / "samples" / f"{language}.txt").splitlines()
-        return {"layout": Layout.load(self._engine.model.language.layout), "prompts": prompts}
+        rules = self._engine.model.language
+        return {"layout": Layout.load(rules.layout), "prompts": prompts, "spaced": rules.spaced}
 
-    def _apply(self, message: Message, stream: Stream | PinyinStream) -> None:
+    def _apply(self, message: Message, stream: Stream) -> None:
         self._events += 1
         if message.type == "text":
             stream.type(message.text)
@@ -74,19 +79,13 @@ class Session:
             if message.index >= len(self._shown):
                 raise InputError("no such candidate is shown")
             stream.choose(self._shown[message.index])
-        elif message.type in ("backspace", "undo"):
-            getattr(stream, message.type)()
-        elif message.type == "open":
-            pass
-        elif isinstance(stream, PinyinStream):
-            raise InputError("pinyin is typed letter by letter")
         elif message.type == "stroke":
             stream.feed(message.points)
-        else:
+        elif message.type != "open":
             getattr(stream, message.type)()
 
-    def _state(self, stream: Stream | PinyinStream) -> dict[str, Any]:
-        self._shown = stream.candidates(3 if isinstance(stream, Stream) else 7)
+    def _state(self, stream: Stream) -> dict[str, Any]:
+        self._shown = stream.candidates(3 if isinstance(self._engine, Decoder) else 7)
         candidates = [
             {
                 "text": suggestion.text,
@@ -100,23 +99,9 @@ class Session:
             }
             for suggestion in self._shown
         ]
-        committed = stream.committed
-        if isinstance(stream, PinyinStream):
-            return {
-                "committed": committed,
-                "pending": stream.pending,
-                "candidates": candidates,
-                "path": [],
-            }
-        assert isinstance(self._engine, Decoder)
-        path = (
-            self._engine.keyboard.ideal_path(self._shown[0].text).tolist()
-            if stream.literal and self._shown
-            else []
-        )
-        return {
-            "committed": committed,
-            "pending": stream.text[len(committed) :],
-            "candidates": candidates,
-            "path": path,
-        }
+        committed, pending, path = stream.committed, stream.pending, []
+        if isinstance(self._engine, Decoder):
+            pending = stream.text[len(committed) :]
+            if stream.literal and self._shown:
+                path = self._engine.keyboard.ideal_path(self._shown[0].text).tolist()
+        return {"committed": committed, "pending": pending, "candidates": candidates, "path": path}

@@ -63,19 +63,19 @@ def test_a_closed_pipe_ends_quietly(german):
 
 
 @pytest.mark.parametrize(
-    "search",
+    ("engine", "search"),
     [
-        "keyfst.Decoder('de', beam=40).correct('qxzjv' * 19_000)",
-        "keyfst.pinyin.Converter(gpt='none', beam=40).convert('sz' * 1000)",
+        ("keyfst.Decoder('de', beam=40)", "correct('qxzjv' * 19_000)"),
+        ("keyfst.pinyin.Converter(gpt='none', beam=40)", "convert('sz' * 1000)"),
     ],
 )
-def test_ctrl_c_stops_a_search_that_would_take_minutes(search):
+def test_ctrl_c_stops_a_long_search(engine, search):
     script = f"""import signal, traceback, keyfst
 signal.signal(signal.SIGVTALRM, signal.default_int_handler)
-keyfst.Model("de"), keyfst.Model("zh")
-signal.setitimer(signal.ITIMER_VIRTUAL, 1.5)
+engine = {engine}
+signal.setitimer(signal.ITIMER_VIRTUAL, 0.15)
 try:
-    {search}
+    engine.{search}
 except KeyboardInterrupt as stop:
     print(traceback.extract_tb(stop.__traceback__)[-1].line)"""
     stopped_in = subprocess.check_output([sys.executable, "-c", script], text=True, timeout=60)

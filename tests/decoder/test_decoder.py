@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 import keyfst
 from keyfst import files
+from keyfst._native import Kind, Path, Piece
 from keyfst.decoder.rejoin import rejoined
 from keyfst.fit.swipes import thinned
-from keyfst.paths import Kind, Path, Piece
 
 coordinates = st.floats(-0.3, 1.3)
 stroke = st.lists(st.tuples(coordinates, coordinates), min_size=1, max_size=5).map(

@@ -84,7 +84,7 @@ def test_wrong_prepared_arrays_never_crash(german):
                 decoder.keyboard.native,
                 search_options(12),
             )
-            typing.feed([*decoder.keyboard.strokes("der tag"), swipe], decoder.keyboard.spell)
+            typing.feed([*decoder.keyboard.strokes("der tag"), swipe])
             typing.candidates(5)
             typing.completions(3, 0)
         except (ValueError, RuntimeError):

@@ -187,9 +187,12 @@ def test_a_blocked_phrase_is_no_leading_candidate(converter):
     assert not any("我的" in text for text, _ in blocking.leading("wodepengyou"))
 
 
-def test_a_tap_decoder_points_to_the_converters_stream(converter):
-    with pytest.raises(keyfst.InputError, match="Converter"):
-        TapDecoder(converter().model).stream()
+def test_a_tap_decoder_has_a_stream_too():
+    decoder = TapDecoder("zh")
+    stream = decoder.stream()
+    for stroke in [*decoder.keyboard.strokes("nihaoo"), "\b"]:
+        stream.feed(stroke)
+    assert stream.commit() == "你好"
 
 
 def test_exact_text_among_taps_may_be_decomposed(converter):

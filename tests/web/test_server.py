@@ -46,7 +46,7 @@ def test_bad_messages_leave_the_stream_usable():
             return await socket.receive_json()
 
         assert "error" in await ask('{"type": "undo"}')
-        await ask('{"type": "open"}')
+        await ask('{"type": "open", "language": "en"}')
         await ask('{"type": "text", "text": "hel"}')
         for bad in (
             "{",

@@ -27,7 +27,7 @@ Lexicon::Lexicon(Prepared prepared, size_t token_count, uint32_t number)
                  states_[class_count_].first_exit == 0;
     for (size_t id = 0; id + 1 < size; ++id) {
         const State& state = states_[id];
-        const size_t children = state.fanout / 2;
+        const size_t children = state.child_count();
         valid &=
             (state.symbol < symbol_count_) & is_cost(state.lookahead) &
             (state.first_exit <= states_[id + 1].first_exit) &
@@ -49,9 +49,9 @@ std::pair<uint32_t, uint32_t> Lexicon::descendants(uint32_t id) const {
     for (const State* parent = nullptr; parent != last;) {
         parent = last;
         for (const State& child : children(*parent))
-            if (child.fanout > 1 && child.first_child > last->first_child) last = &child;
+            if (child.child_count() > 0 && child.first_child > last->first_child) last = &child;
     }
-    return {first, last->first_child + last->fanout / 2};
+    return {first, last->first_child + last->child_count()};
 }
 
 }  // namespace keyfst

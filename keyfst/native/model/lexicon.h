@@ -14,9 +14,12 @@ public:
     // State c is the root of binding class c. Siblings are adjacent, cheapest first.
     struct State {
         uint32_t first_child, first_exit;
-        float lookahead;  // the cheapest estimate of any exit below
-        uint16_t symbol;  // on the arc that leads here
-        uint16_t fanout;  // twice the number of children, plus 1 if an exit needs no space
+        float lookahead;             // the cheapest estimate of any exit below
+        uint16_t symbol;             // on the arc that leads here
+        uint16_t children_and_flag;  // a byte more would make each state a quarter larger
+
+        static constexpr uint16_t kSpacelessFlag = 1 << 15;
+        size_t child_count() const { return children_and_flag & ~kSpacelessFlag; }
     };
     // A state's exits are sorted by estimate.
     struct Exit {
@@ -48,12 +51,14 @@ public:
     std::pair<uint32_t, uint32_t> descendants(uint32_t id) const;
 
     View<State> children(const State& state) const {
-        return states_.slice(state.first_child, size_t{state.first_child} + state.fanout / 2);
+        return states_.slice(state.first_child, state.first_child + state.child_count());
     }
     View<Exit> exits(const State& state) const {
         return exits_.slice(state.first_exit, (&state + 1)->first_exit);
     }
-    static bool has_spaceless_exit(const State& state) { return state.fanout & 1; }
+    static bool has_spaceless_exit(const State& state) {
+        return state.children_and_flag & State::kSpacelessFlag;
+    }
     bool needs_space(const Exit& exit) const { return spaced_ && exit.right_class == 0; }
 
     std::string_view text(uint32_t unit) const {

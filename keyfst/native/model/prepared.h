@@ -14,9 +14,15 @@ public:
         kTextStarts,
         kTexts,
         kTokenStates,
-        kLanguage,  // three sections for each n-gram model
+        kLanguage,  // three sections for each n-gram model: unigrams, histories and arcs
         kSpelling = kLanguage + 3,
-        kSymbols = kSpelling + 3,  // in UTF-8, a line each
+        kKeyboard = kSpelling + 3,  // only in what `keyfst prepare` writes
+        // Python alone reads the rest.
+        kInfo,
+        kUnits,
+        kBucketStarts,
+        kUnitsByBucket,
+        kSectionCount,
     };
 
     // The bytes must outlive whatever is made from them.

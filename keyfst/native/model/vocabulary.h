@@ -10,8 +10,8 @@ namespace keyfst {
 class Vocabulary {
 public:
     explicit Vocabulary(const Model& model) : Vocabulary(model, {}, {}, {}) {}
-    // `blocked` units are never written. A `trusted` spelling, given as symbols, is kept when it
-    // is typed exactly, whatever the language model thinks of it.
+    // `blocked` units are never written. A `trusted` spelling, given as symbols, is never
+    // corrected, whatever the language model thinks of it.
     Vocabulary(const Model& model, View<Prepared> lexicons, std::vector<uint32_t> blocked,
                View<std::vector<uint32_t>> trusted);
 
@@ -21,7 +21,6 @@ public:
     const Lexicon& of(uint32_t id) const { return lexicons_[id >> Lexicon::kIdBits]; }
 
     bool is_blocked(uint32_t unit) const { return contains(blocked_, unit); }
-    bool trusts_any() const { return !trusted_.empty(); }
     bool is_trusted(uint64_t spelling) const { return contains(trusted_, spelling); }
     // Spellings are hashed symbol by symbol, from 0.
     static uint64_t spell(uint64_t spelling, uint32_t symbol) {

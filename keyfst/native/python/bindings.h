@@ -46,7 +46,7 @@ nb::ndarray<nb::numpy, Scalar> to_numpy(View<Record> records) {
             owner};
 }
 
-nb::list to_python(const std::vector<Candidate>& candidates, bool rivals = true);
+nb::list to_python(const Candidates& found);
 nb::tuple to_python(const Lattice& lattice, uint32_t end);
 
 void bind_results(nb::module_& module);
@@ -54,6 +54,7 @@ void bind_model(nb::module_& module);
 void bind_graph(nb::module_& module);
 void bind_swipes(nb::module_& module);
 void bind_keyboard(nb::module_& module);
+void bind_strokes(nb::module_& module);
 void bind_typing(nb::module_& module);
 
 }  // namespace keyfst

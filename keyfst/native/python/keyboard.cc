@@ -42,18 +42,10 @@ void bind_keyboard(nb::module_& module) {
     nb::enum_<Role>(module, "Role")
         .value("LETTER", Role::kLetter)
         .value("SPACE", Role::kSpace)
-        .value("DIGIT", Role::kDigit)
-        .value("HYPHEN", Role::kHyphen)
-        .value("STOP", Role::kStop)
-        .value("DOT", Role::kDot)
-        .value("BINDER", Role::kBinder)
-        .value("MARK", Role::kMark)
-        .value("SHIFT", Role::kShift)
-        .value("CAPS_LOCK", Role::kCapsLock)
-        .value("BACKSPACE", Role::kBackspace);
+        .value("OTHER", Role::kOther);
     nb::class_<Character>(module, "Character")
-        .def(nb::init<std::string, std::string, Role, uint32_t, uint32_t>(), "text"_a, "shifted"_a,
-             "role"_a, "symbol"_a, "token"_a);
+        .def(nb::init<std::string, std::string, Role, uint32_t>(), "text"_a, "shifted"_a, "role"_a,
+             "symbol"_a);
     nb::class_<Keyboard>(module, "Keyboard")
         .def(
             "__init__",
@@ -71,8 +63,7 @@ void bind_keyboard(nb::module_& module) {
             "key_costs",
             [](const Keyboard& self, float x, float y) {
                 std::vector<float> costs(self.taps.key_count());
-                self.taps.key_costs({x * self.to_key_widths.x, y * self.to_key_widths.y},
-                                    costs.data());
+                self.taps.key_costs(self.in_key_widths({x, y}), costs.data());
                 return costs;
             },
             "x"_a, "y"_a, "What a tap says against each key, above the likeliest.");

@@ -3,8 +3,69 @@
 #include "native/python/bindings.h"
 
 namespace keyfst {
+namespace {
+
+template <typename Record, typename Value>
+nb::tuple field(const char* name, Value Record::* member) {
+    static_assert(std::is_arithmetic_v<Value>);
+    const Record record{};
+    const auto offset =
+        reinterpret_cast<const char*>(&(record.*member)) - reinterpret_cast<const char*>(&record);
+    const std::string format =
+        (std::is_integral_v<Value> ? "u" : "f") + std::to_string(sizeof(Value));
+    return nb::make_tuple(name, nb::make_tuple(format, offset));
+}
+
+// A record's layout, in a form that numpy.dtype takes.
+template <typename... Fields>
+nb::object record(Fields... fields) {
+    return nb::handle(reinterpret_cast<PyObject*>(&PyDict_Type))(nb::make_tuple(fields...));
+}
+
+// What keyfst/model/prepare.py has to write.
+void bind_prepared(nb::module_& module) {
+    nb::enum_<Prepared::Section>(module, "Section", nb::is_arithmetic())
+        .value("SETTINGS", Prepared::kSettings)
+        .value("STATES", Prepared::kStates)
+        .value("EXITS", Prepared::kExits)
+        .value("TEXT_STARTS", Prepared::kTextStarts)
+        .value("TEXTS", Prepared::kTexts)
+        .value("TOKEN_STATES", Prepared::kTokenStates)
+        .value("LANGUAGE", Prepared::kLanguage)
+        .value("SPELLING", Prepared::kSpelling)
+        .value("KEYBOARD", Prepared::kKeyboard)
+        .value("INFO", Prepared::kInfo)
+        .value("UNITS", Prepared::kUnits)
+        .value("BUCKET_STARTS", Prepared::kBucketStarts)
+        .value("UNITS_BY_BUCKET", Prepared::kUnitsByBucket);
+    module.attr("SECTION_COUNT") = static_cast<int>(Prepared::kSectionCount);
+
+    using State = Lexicon::State;
+    using Exit = Lexicon::Exit;
+    using Step = NgramModel::Step;
+    using History = NgramModel::History;
+    using Arc = NgramModel::Arc;
+    module.attr("SPACELESS_FLAG") = State::kSpacelessFlag;
+    module.attr("STATE") =
+        record(field("first_child", &State::first_child), field("first_exit", &State::first_exit),
+               field("lookahead", &State::lookahead), field("symbol", &State::symbol),
+               field("children_and_flag", &State::children_and_flag));
+    module.attr("EXIT") = record(field("unit", &Exit::unit), field("token", &Exit::token),
+                                 field("right", &Exit::right_class), field("cost", &Exit::cost),
+                                 field("estimate", &Exit::estimate));
+    module.attr("STEP") = record(field("cost", &Step::cost), field("next", &Step::next));
+    module.attr("HISTORY") =
+        record(field("first_arc", &History::first_arc), field("spread", &History::spread),
+               field("backoff", &History::backoff_cost), field("shorter", &History::shorter));
+    module.attr("ARC") =
+        record(field("scrambled", &Arc::scrambled_token),
+               nb::make_tuple("step", nb::make_tuple(module.attr("STEP"), offsetof(Arc, step))));
+}
+
+}  // namespace
 
 void bind_model(nb::module_& module) {
+    bind_prepared(module);
     module.attr("NONE") = kNone;
     module.attr("UNITS_PER_LEXICON") = 1 << Lexicon::kIdBits;
     module.attr("UNKNOWN") = NgramModel::kUnknown;

@@ -6,6 +6,7 @@ NB_MODULE(_native, module) {
     keyfst::bind_model(module);
     keyfst::bind_swipes(module);
     keyfst::bind_keyboard(module);
+    keyfst::bind_strokes(module);
     keyfst::bind_typing(module);
     keyfst::bind_graph(module);
 }

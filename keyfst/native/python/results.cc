@@ -4,46 +4,61 @@
 namespace keyfst {
 namespace {
 
-// Classes of keyfst/paths.py, which outlive this module.
+// They last as long as the interpreter.
 nb::handle piece_class, path_class;
+std::array<nb::handle, kKindCount> kinds;
+
+// A msgspec Struct is made and read several times faster than a bound class.
+nb::handle define_struct(nb::module_& module, const char* name, nb::tuple fields) {
+    nb::object made = nb::module_::import_("msgspec").attr("defstruct")(
+        name, fields, "gc"_a = false, "module"_a = module.attr("__name__"));
+    module.attr(name) = made;
+    return made.release();
+}
+
+template <typename Default>
+nb::tuple optional_field(const char* name, Default value) {
+    return nb::make_tuple(name, nb::cast(value).type(), value);
+}
 
 nb::object piece_object(const Piece& piece) {
-    return piece_class(piece.text, static_cast<int>(piece.kind), piece.first, piece.last,
-                       piece.spaced, piece.swiped, piece.typed);
+    return piece_class(piece.text, kinds[static_cast<size_t>(piece.kind)], piece.first, piece.last,
+                       piece.spaced, piece.swiped, piece.typed, piece.careful, piece.kept);
 }
 
 }  // namespace
 
-void bind_results(nb::module_&) {
-    const nb::module_ paths = nb::module_::import_("keyfst.paths");
-    piece_class = nb::getattr(paths, "Piece").release();
-    path_class = nb::getattr(paths, "Path").release();
+void bind_results(nb::module_& module) {
+    module.attr("SEAM") = std::string(1, Piece::kSeam);
+    nb::enum_<Kind>(module, "Kind", nb::is_arithmetic())
+        .value("WORD", Kind::kWord)
+        .value("SWIPED_WORD", Kind::kSwipedWord)
+        .value("LITERAL", Kind::kLiteral)
+        .value("CAPITAL_LITERAL", Kind::kCapitalLiteral)
+        .value("VERBATIM", Kind::kVerbatim)
+        .value("BLANK", Kind::kBlank);
+    for (size_t kind = 0; kind < kKindCount; ++kind)
+        kinds[kind] = nb::cast(static_cast<Kind>(kind)).release();
+    piece_class = define_struct(
+        module, "Piece",
+        nb::make_tuple("text", "kind", "first", "last", optional_field("spaced", false),
+                       optional_field("swiped", false), optional_field("typed", ""),
+                       optional_field("careful", false), optional_field("kept", false)));
+    path_class = define_struct(module, "Path", nb::make_tuple("pieces", "spatial", "language"));
 }
 
-// Rivals have most of their pieces in common, and share those objects.
-nb::list to_python(const std::vector<Candidate>& candidates, bool rivals) {
-    IndexMap numbers;
+nb::list to_python(const Candidates& found) {
     std::vector<nb::object> made;
-    const auto shared = [&](const Piece& piece) {
-        const uint64_t text = std::hash<std::string>()(piece.text);
-        const uint32_t flags =
-            static_cast<uint32_t>(piece.kind) << 2 | piece.spaced << 1 | piece.swiped;
-        uint32_t& number = numbers[mix(mix(text, pack(piece.first, piece.last)), flags)];
-        if (number != kNone) return made[number];
-        number = count(made);
-        return made.emplace_back(piece_object(piece));
-    };
+    made.reserve(found.pieces.size());
+    for (const Piece& piece : found.pieces) made.push_back(piece_object(piece));
     nb::list paths;
-    for (const Candidate& candidate : candidates) {
-        const nb::object pieces = nb::steal(PyList_New(candidate.pieces.size()));
+    for (const Candidates::Path& path : found.paths) {
+        const nb::object pieces = nb::steal(PyList_New(path.pieces.size()));
         if (!pieces.is_valid()) throw nb::python_error();
         Py_ssize_t at = 0;
-        for (const Piece& piece : candidate.pieces) {
-            nb::object object =
-                rivals && candidates.size() > 1 ? shared(piece) : piece_object(piece);
-            PyList_SET_ITEM(pieces.ptr(), at++, object.release().ptr());
-        }
-        paths.append(path_class(pieces, candidate.spatial, candidate.language));
+        for (const uint32_t piece : path.pieces)
+            PyList_SET_ITEM(pieces.ptr(), at++, made[piece].inc_ref().ptr());
+        paths.append(path_class(pieces, path.spatial, path.language));
     }
     return paths;
 }

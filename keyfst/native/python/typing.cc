@@ -1,6 +1,7 @@
 #include <mutex>
 
 #include "native/python/strokes.h"
+#include "native/typing/settings.h"
 
 namespace keyfst {
 namespace {
@@ -36,9 +37,9 @@ void in_slices(Work work) {
     while (!is_done()) heed_signals();
 }
 
-void feed(SharedTyping& self, nb::handle strokes, nb::callable spell) {
+void feed(SharedTyping& self, nb::handle steps) {
     Strokes input;
-    const size_t last = input.append(strokes, spell);
+    const size_t last = input.append(steps);
     size_t next = 0;
     in_slices([&](const Slice& slice) {
         next = self.with([&](Typing& typing) { return input.feed(typing, next, last, slice); });
@@ -46,7 +47,7 @@ void feed(SharedTyping& self, nb::handle strokes, nb::callable spell) {
     });
 }
 
-// The best path of each utterance, given as (typing, history, strokes, spell). They are all read
+// The best path of each utterance, given as (typing, history, steps). They are all read
 // before any is searched, so threads need not take turns with the interpreter lock in between.
 nb::list best_paths(nb::iterable utterances, const Vocabulary& vocabulary) {
     struct Job {
@@ -61,13 +62,13 @@ nb::list best_paths(nb::iterable utterances, const Vocabulary& vocabulary) {
         const auto fields = nb::cast<nb::tuple>(item);
         const nb::object typing = fields[0];
         jobs.push_back({typing, nb::cast<SharedTyping&>(typing), nb::cast<LmState>(fields[1]),
-                        input.size(), input.append(fields[2], fields[3])});
+                        input.size(), input.append(fields[2])});
     }
     // Each search must own the vocabulary, which takes the lock.
     for (size_t at = 0; at < jobs.size(); ++at)
         if (at == 0 || !jobs[at].owner.is(jobs[at - 1].owner))
             jobs[at].shared.restart(0, vocabulary);
-    std::vector<Candidate> found;
+    std::vector<Candidates> found;
     size_t next = 0;
     in_slices([&](const Slice& slice) {
         while (found.size() < jobs.size() && !slice.is_over()) {
@@ -75,27 +76,28 @@ nb::list best_paths(nb::iterable utterances, const Vocabulary& vocabulary) {
             job.shared.with([&](Typing& typing) {
                 if (next == job.first) typing.restart(job.history, vocabulary);
                 next = input.feed(typing, next, job.last, slice);
-                if (next == job.last)
-                    found.push_back(std::move(typing.candidates(1, 0, true).at(0)));
+                if (next == job.last) found.push_back(typing.candidates(1, 0, true));
             });
         }
         return found.size() == jobs.size();
     });
-    return to_python(found, /*rivals=*/false);
+    nb::list paths;
+    for (const Candidates& best : found) paths.append(to_python(best)[0]);
+    return paths;
 }
 
 }  // namespace
 
 void bind_typing(nb::module_& module) {
     module.attr("TAP_LENGTH") = kTapLength;
+    module.attr("SENTENCE_END") = Search::kRestart;
     module.def(
-        "check_strokes",
-        [](nb::handle strokes) {
-            Strokes input;
-            input.append(strokes, {});
-            return input.in_order();
+        "saved_settings",
+        [](const Keyboard& keyboard, Options options) {
+            const std::vector<uint8_t> saved = Settings{keyboard, options}.save();
+            return nb::bytes(saved.data(), saved.size());
         },
-        "strokes"_a.none());
+        "keyboard"_a, "options"_a);
     module.def("best_paths", &best_paths, "utterances"_a, "vocabulary"_a);
 
     nb::class_<Beam>(module, "Beam")
@@ -114,19 +116,22 @@ void bind_typing(nb::module_& module) {
                     self.with([&](Typing& typing) { return typing.completions(limit, since); }));
             },
             "limit"_a, "since"_a)
-        .def_prop_ro("word_start",
-                     [](SharedTyping& self) {
-                         return self.with([](Typing& typing) { return typing.word_start(); });
-                     })
-        .def("feed", &feed, "strokes"_a.none(), "spell"_a)
+        .def("feed", &feed, "steps"_a.none())
+        .def(
+            "take_back",
+            [](SharedTyping& self, size_t size) {
+                self.with([&](Typing& typing) { typing.take_back(size); });
+            },
+            "size"_a)
         .def(
             "candidates",
-            [](SharedTyping& self, size_t limit, uint32_t since, bool ends_sentence) {
+            [](SharedTyping& self, size_t limit, uint32_t since, bool ends_sentence, bool cased) {
+                const Casings casings = cased ? Casings::kApart : Casings::kAlike;
                 return to_python(self.with([&](Typing& typing) {
-                    return typing.candidates(limit, since, ends_sentence);
+                    return typing.candidates(limit, since, ends_sentence, casings);
                 }));
             },
-            "limit"_a, "since"_a = 0, "ends_sentence"_a = true)
+            "limit"_a, "since"_a = 0, "ends_sentence"_a = true, "cased"_a = true)
         .def("lattice",
              [](SharedTyping& self) {
                  const auto [lattice, end] =
@@ -137,10 +142,6 @@ void bind_typing(nb::module_& module) {
              [](SharedTyping& self) {
                  return self.with([](Typing& typing) { return typing.size(); });
              })
-        .def_prop_ro("between_words",
-                     [](SharedTyping& self) {
-                         return self.with([](Typing& typing) { return typing.between_words(); });
-                     })
         .def(
             "typed",
             [](SharedTyping& self, size_t first, size_t last) {

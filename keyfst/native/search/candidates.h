@@ -7,23 +7,29 @@
 
 namespace keyfst {
 
-// A word, or a mark.
+// A word, or a stretch of copied input.
 struct Piece {
     static constexpr char kSeam = '\x1f';
 
-    std::string text;  // its units, with kSeam between them; empty if it copies the input
-    Kind kind;
-    bool spaced, swiped;     // a space follows; it was swiped
-    uint32_t first, last;    // the input that it covers, with that space
-    std::string typed = "";  // what that input writes without any correction, if it was typed
+    std::string text;        // its units, with kSeam between them; or else what it copies
+    Kind kind;               // kWord for a swiped word too
+    uint32_t first, last;    // the input that it covers
+    bool spaced, swiped;     // a space follows, and is part of what it covers; it was swiped
+    std::string typed = "";  // what that input writes without any correction
+    bool careful = false;    // it hit the centres of its keys
+    bool kept = false;       // it was plainly meant, and must keep its letters
 };
 
-struct Candidate {
-    std::vector<Piece> pieces;
-    float spatial = 0, language = 0;  // the latter includes all that precedes the pieces
+struct Candidates {
+    struct Path {
+        std::vector<uint32_t> pieces;
+        float spatial = 0, language = 0;  // the latter includes all that precedes the pieces
+    };
+    std::vector<Piece> pieces;  // rivals have most of theirs in common
+    std::vector<Path> paths;    // best first
 };
 
-std::vector<Candidate> best_candidates(const Lattice& lattice, uint32_t end, size_t limit,
-                                       uint32_t since, const Vocabulary& vocabulary);
+Candidates best_candidates(const Lattice& lattice, uint32_t end, size_t limit, uint32_t since,
+                           const Vocabulary& vocabulary, Casings casings = Casings::kApart);
 
 }  // namespace keyfst

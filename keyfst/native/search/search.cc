@@ -8,8 +8,14 @@ namespace keyfst {
 // A detour's readings have yet to pay for the input that follows, so its beam is narrower.
 constexpr float kRivalShare = 0.9f;
 constexpr ptrdiff_t kExitsAhead = 4;
+// A node's beam shrinks by this factor each time that it has taken this many arcs.
+constexpr uint32_t kArcsPerNarrowing = 1000;
+constexpr float kNarrowing = 0.75f;
+// The search's share of memory, and its beams when it has used that, and half as much again.
+constexpr size_t kBytesAtFirst = 60'000'000, kBytesPerPosition = 2000;
+constexpr Beam kThriftyBeam{9, 100, 8}, kFrugalBeam{3, 10, 2};
 
-Search::Search(const Model& model, Beam beam) : model_(model), beam_(beam) {
+Search::Search(const Model& model, Beam beam) : model_(model), wanted_beam_(beam) {
     // Enough for a short input, which would otherwise spend much of its time growing these.
     tokens_.reserve(512);
     fresh_.reserve(128);
@@ -44,8 +50,22 @@ void Search::truncate(Node last) {
     lattice_.arcs.resize(kept.arcs);
 }
 
+Beam Search::affordable_beam() const {
+    const size_t used = tokens_.size() * sizeof(Token) +
+                        lattice_.arcs.size() * sizeof(Lattice::Arc) +
+                        lattice_.junctions.size() * sizeof(Lattice::Junction);
+    const size_t share = kBytesAtFirst + kBytesPerPosition * position_;
+    if (used <= share) return wanted_beam_;
+    const Beam most = used <= share + share / 2 ? kThriftyBeam : kFrugalBeam;
+    return {std::min(wanted_beam_.width, most.width),
+            std::min(wanted_beam_.max_tokens, most.max_tokens),
+            std::min(wanted_beam_.max_junctions, most.max_junctions)};
+}
+
 void Search::open(uint32_t position) {
     position_ = position;
+    beam_ = affordable_beam();
+    arcs_until_narrowing_ = kArcsPerNarrowing;
     cutoff_ = kImpossible;
     fresh_.clear();
     arrivals_.clear();
@@ -54,7 +74,7 @@ void Search::open(uint32_t position) {
 }
 
 bool Search::open_detour(uint32_t position, Node rival, Node from, float least_cost) {
-    const float cutoff = nodes_[rival].best + kRivalShare * beam_.width;
+    const float cutoff = nodes_[rival].best + kRivalShare * wanted_beam_.width;
     if (nodes_[from].best + least_cost >= cutoff) return false;
     open(position);
     cutoff_ = cutoff;
@@ -69,9 +89,10 @@ View<uint32_t> Search::members(uint32_t origin) const {
     return View(members_).slice(origins_[origin].first, origins_[origin].last);
 }
 
-void Search::skip(Node from, float cost) {
+void Search::skip(Node from, float cost, bool only_within_units) {
     for (const Token& token : tokens_at(from))
-        if (token.score + cost < cutoff_)
+        if (token.score + cost < cutoff_ &&
+            !(only_within_units && vocabulary_->of(token.state).root(0) == token.state))
             add_token({token.state, token.origin, token.spatial + cost, token.score + cost});
 }
 
@@ -124,7 +145,6 @@ void Search::end_units(const Token& token, float spatial, bool at_space, Gap gap
 
 NgramModel::Step Search::score(LmState state, uint32_t token) const {
     const NgramModel& language = model_.language;
-    if (token == kTransparent) return {0, state};
     if (token != kRestart) return language.score(state, token);
     return {state == language.start() ? 0 : language.finish(state), language.start()};
 }
@@ -160,6 +180,20 @@ void Search::write(Node from, View<Lexicon::Exit> units, float cost, Kind kind, 
     }
 }
 
+void Search::copy(Node from, View<uint32_t> tokens, float cost, Kind kind, Gap gap) {
+    const uint32_t origin = nodes_[from].word_origin;
+    if (origin == kNone || cost == kImpossible) return;
+    for (const uint32_t member : members(origin)) {
+        NgramModel::Step total{0, lattice_.junctions[member].state};
+        for (const uint32_t token : tokens) {
+            const NgramModel::Step step = score(total.next, token);
+            total = {total.cost + step.cost, step.next};
+        }
+        if (arrivals_.empty() || lattice_.junctions[member].cost + cost + total.cost < cutoff_)
+            arrive({member, kNone, kNone, cost, total.cost, kind, gap}, total.next, 0);
+    }
+}
+
 float Search::room_to_write(Node from) const {
     const uint32_t origin = nodes_[from].word_origin;
     return origin == kNone || arrivals_.empty() ? kImpossible : cutoff_ - origins_[origin].cost;
@@ -174,6 +208,11 @@ void Search::arrive(Lattice::Arc arc, LmState state, uint32_t binding_class) {
     }
     arc.to = junction;
     lattice_.add_arc(arc);
+    if (--arcs_until_narrowing_ == 0) {
+        arcs_until_narrowing_ = kArcsPerNarrowing;
+        cutoff_ -= (1 - kNarrowing) * beam_.width;
+        beam_.width *= kNarrowing;
+    }
     const float ahead = model_.lexicon.state(binding_class).lookahead;
     cutoff_ = std::min(cutoff_, lattice_.junctions[junction].cost + ahead + beam_.width);
 }

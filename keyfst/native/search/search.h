@@ -28,13 +28,14 @@ struct Beam {
 class Search {
 public:
     using Node = uint32_t;
-    // In place of a language-model token: leave the history alone, or end the sentence.
-    static constexpr uint32_t kTransparent = kNone, kRestart = kNone - 1;
+    // In place of a language-model token: the sentence ends, and another starts.
+    static constexpr uint32_t kRestart = kNone - 1;
 
     Search(const Model& model, Beam beam);
 
-    Beam beam() const { return beam_; }
-    void set_beam(Beam beam) { beam_ = beam; }
+    // Whatever the beam, the search narrows it where it would outgrow its share of memory.
+    Beam beam() const { return wanted_beam_; }
+    void set_beam(Beam beam) { wanted_beam_ = beam; }
     // The vocabulary must be of this search's model, and last until the next start.
     Node start(LmState history, const Vocabulary& vocabulary);
     void truncate(Node last);
@@ -50,12 +51,14 @@ public:
     template <typename SymbolCost>
     void read(Node from, SymbolCost symbol_cost, float cost);
     // An edge that reads no symbol.
-    void skip(Node from, float cost);
+    void skip(Node from, float cost, bool only_within_units = false);
     // An edge that ends the word in progress at `cost`; where none is, it costs `idle_cost`.
     void end_word(Node from, float cost, float idle_cost, Gap gap);
     // An edge that writes whole units, found by other means, after the words that end at `from`.
     // Its best reading is never pruned, so there is always a path.
     void write(Node from, View<Lexicon::Exit> units, float cost, Kind kind, Gap gap);
+    // Such an edge that copies its input, which the language model takes as these tokens.
+    void copy(Node from, View<uint32_t> tokens, float cost, Kind kind, Gap gap);
     // What such an edge may cost, with its units, before it is pruned.
     float room_to_write(Node from) const;
     // Edges that finish the words in progress without further input, in their likeliest ways.
@@ -94,6 +97,7 @@ private:
         uint32_t binding_class, junction;
     };
 
+    Beam affordable_beam() const;
     View<Token> tokens_at(Node node) const;
     View<uint32_t> members(uint32_t origin) const;
     void add_token(Token token);
@@ -105,7 +109,7 @@ private:
 
     const Model& model_;
     const Vocabulary* vocabulary_ = nullptr;
-    Beam beam_;
+    Beam wanted_beam_;
     Lattice lattice_;
     std::vector<Closed> nodes_;
     std::vector<Token> tokens_;
@@ -113,7 +117,8 @@ private:
     std::vector<uint32_t> members_;
 
     // The open node.
-    uint32_t position_ = 0;
+    Beam beam_;
+    uint32_t position_ = 0, arcs_until_narrowing_ = 0;
     float cutoff_ = kImpossible;
     std::vector<Token> fresh_;
     std::vector<Arrival> arrivals_;

@@ -76,11 +76,6 @@ bool TapModel::is_just_above(Point at, uint32_t key) const {
     return std::abs(at.x - x[key]) < half_width[key] + 0.5f && rise > 0 && rise < 1;
 }
 
-bool TapModel::is_centred(Point at, uint32_t key) const {
-    return std::abs(at.x - x[key]) < half_width[key] / 2 &&
-           std::abs(at.y - y[key]) < half_height[key] / 2;
-}
-
 // The log ratio of two Gaussians of equal spread, clipped because people also just pause.
 float TapModel::slip_cost(Slip slip, float log_gap) const {
     if (std::isnan(log_gap)) return scale * slip.cost;

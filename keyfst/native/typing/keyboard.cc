@@ -1,21 +1,32 @@
 #include "native/typing/keyboard.h"
 
+#include <algorithm>
+
 namespace keyfst {
 
-void check(const Character& character, const Model& model) {
-    require((character.symbol == kNone || character.symbol < model.lexicon.symbol_count()) &&
-                (character.token == kNone || character.token < model.language.vocabulary_size()),
-            "the character does not belong to this model");
+Keyboard::Hit Keyboard::hit(View<Touch> touches) const {
+    const Point first = in_key_widths(touches[0].at);
+    float farthest = 0;
+    for (const Touch& touch : touches.slice(1, touches.size())) {
+        const Point way = in_key_widths(touch.at) - first;
+        farthest = std::max(farthest, way.dot(way));
+    }
+    const Point middle = (first + in_key_widths(touches.back().at)) * 0.5f;
+    const float reach = std::sqrt(farthest);
+    const uint32_t key = taps.nearest_key(middle);
+    const bool is_swipe = reach > kSwipeLength && keys[key].role != Role::kSpace;
+    return {{middle, touches[0].time}, reach, is_swipe ? kNone : key};
 }
 
 void Keyboard::check(const Model& model) const {
-    bool valid =
-        !keys.empty() && keys.size() <= TapModel::kMaxKeys && swipes.centres.size() == keys.size();
+    const uint32_t symbols = model.lexicon.symbol_count();
+    bool valid = !keys.empty() && keys.size() <= TapModel::kMaxKeys &&
+                 swipes.centres.size() == keys.size() &&
+                 model.spelling.vocabulary_size() == Model::kFirstLetter + symbols;
     for (const auto values : TapModel::kByKey) valid &= (taps.*values).size() == keys.size();
-    valid &= model.spelling.vocabulary_size() == Model::kFirstLetter + model.lexicon.symbol_count();
+    for (const Character& key : keys) valid &= key.symbol == kNone || key.symbol < symbols;
     require(valid, "the keyboard does not belong to this model");
     swipes.check(model);
-    for (const Character& key : keys) keyfst::check(key, model);
 }
 
 }  // namespace keyfst

@@ -8,31 +8,28 @@
 
 namespace keyfst {
 
-enum class Role : uint8_t {
-    kLetter,
-    kSpace,
-    kDigit,
-    kHyphen,
-    kStop,    // ends a sentence
-    kDot,     // ends a sentence, or binds an address together
-    kBinder,  // binds an address together, as @ and / do
-    kMark,    // any other punctuation or symbol
-    kShift,
-    kCapsLock,
-    kBackspace,
-};
+// A stroke of up to kTapLength key widths is a tap, and beyond kSwipeLength a swipe. In between
+// both readings compete.
+constexpr float kTapLength = 0.45f, kSwipeLength = 1.3f;
 
-inline bool is_mark(Role role) { return role != Role::kLetter && role != Role::kSpace; }
+// The search knows letters and the space bar. What any other key does is its caller's business.
+enum class Role : uint8_t { kLetter, kSpace, kOther };
 
-// What a key or an exactly entered character stands for.
+// What a key or an exactly entered letter stands for.
 struct Character {
     std::string text, shifted;
     Role role;
     uint32_t symbol;  // in the lexicon, or kNone
-    uint32_t token;   // in the language model, for a digit or a hyphen, or kNone
 };
 
 struct Keyboard {
+    // A stroke, read as a tap.
+    struct Hit {
+        Touch touch;   // in key widths
+        float reach;   // how far the finger went
+        uint32_t key;  // the nearest; kNone if the stroke can only be a swipe
+    };
+
     Point to_key_widths;  // multiplies a log's coordinates
     std::vector<Character> keys;
     TapModel taps;
@@ -40,10 +37,11 @@ struct Keyboard {
     // A word outside the lexicon costs <unk>, `unknown_word`, and its spelling times this weight.
     float unknown_word = 0, spelling_weight = 1;
 
+    Point in_key_widths(Point at) const { return {at.x * to_key_widths.x, at.y * to_key_widths.y}; }
+    // The touches are in a log's coordinates, and not empty.
+    Hit hit(View<Touch> touches) const;
     // Throws unless the tables agree with each other and with the model.
     void check(const Model& model) const;
 };
-
-void check(const Character& character, const Model& model);
 
 }  // namespace keyfst

@@ -1,7 +1,8 @@
-// Strokes in, candidates out. typing_nodes.cc builds the graph between them.
+// Steps in, candidates out. nodes.cc and literal.cc build the graph between them.
 #include "native/typing/typing.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace keyfst {
 namespace {
@@ -16,6 +17,12 @@ constexpr float kWorthWidening = 1;  // a beam that is less than this wider find
 constexpr uint32_t kLongestWord = 64;
 constexpr float kBeamPerCare = 1.8f;  // more than 1, since a corrected word is rarer too
 constexpr float kCompletionBeam = 25;
+constexpr uint32_t kHistoriesPerCompletion = 4;
+constexpr float kDeadCentre = 0.01f;  // in key widths
+// The keys at a swipe's corners are its literal: a last resort.
+constexpr float kLiteralSwipeCost = 20;
+// Keeps the work of one step small, however long its word.
+constexpr uint32_t kMostUnspelled = 32;
 
 }  // namespace
 
@@ -41,109 +48,75 @@ Typing::Typing(const Vocabulary& vocabulary, const Keyboard& keyboard, Options o
 void Typing::restart(LmState history, const Vocabulary& vocabulary) {
     search_.set_beam(options_.narrow);
     const Node start = search_.start(history, vocabulary);
-    cursors_.assign(1, Cursor{start, start, empty_literal(start), Typist(taps_)});
+    cursors_.assign(1, Cursor{start, empty_literal(start), Typist(taps_)});
     typed_.clear();
-    shift_ = caps_lock_ = previous_column_known_ = false;
-}
-
-void Typing::touch(View<Touch> touches) {
-    const Point scale = keyboard_.to_key_widths;
-    scaled_.clear();
-    for (const Touch& touch : touches)
-        scaled_.push_back({{touch.at.x * scale.x, touch.at.y * scale.y}, touch.time});
-    float reach = 0;
-    for (const Touch& touch : scaled_) reach = std::max(reach, (touch.at - scaled_[0].at).length());
-    const Touch middle{(scaled_[0].at + scaled_.back().at) * 0.5f - cursors_.back().typist.bias(),
-                       scaled_[0].time};
-    if (reach <= kTapLength) {
-        const size_t before = size();
-        tap(middle, 0, {});
-        if (size() > before) widen_if_hard();
-        return;
-    }
-
-    thread_local SwipeReader reader;  // its memory would be most of each stream's
-    const auto readings = reader.read(
-        scaled_, search_.vocabulary(), keyboard_.swipes, search_.best_history(cursors_.back().node),
-        options_.swipe_beam, options_.literal_only ? 0 : options_.swipe_readings);
-    const bool on_space_bar = taps_.nearest_key(middle.at) == space_key_;
-    if (reach > kSwipeLength && !on_space_bar) return swipe(readings, reader.trace());
-    tap(middle, (reach - kTapLength) * kSlideCost, readings);
-}
-
-void Typing::enter(const Character& character) {
-    check(character, model_);
-    if (apply_control(character.role)) return;
-    std::fill(column_.keys.begin(), column_.keys.end(), kImpossible);
-    column_.exact_symbol = character.symbol;
-    column_.space = character.role == Role::kSpace ? 0 : kImpossible;
-    Cursor next = cursors_.back();
-    next.tapped = next.repeatable = false;
-    press(next, {character}, {});
-}
-
-// A careful typist's slips cost more, and must still fit within the beam.
-void Typing::use_cursors_beam() {
-    const float extra = care();
-    Beam beam = cursors_.back().wide ? options_.wide : options_.narrow;
-    beam.width += kBeamPerCare * extra;
-    search_.set_beam(beam);
-}
-
-void Typing::take_back(size_t size) {
-    cursors_.resize(size + 1);
-    typed_.resize(cursors_.back().typed_size);
-    search_.truncate(cursors_.back().node);
-    use_cursors_beam();
     previous_column_known_ = false;
 }
 
-// Most words are easy. One whose best reading has grown dear may have lost a better one.
-void Typing::widen_if_hard() {
-    if (!cursors_.back().repeatable || options_.literal_only) return;
-    if (options_.wide.width < options_.narrow.width + kWorthWidening) return;
-    const Cursor& before = cursors_[size() - 1];
-    if (before.wide || before.verbatim || before.literal.length > kLongestWord) return;
-    const float cost =
-        search_.best_score(cursors_.back().node) - search_.best_score(before.literal.from);
-    if (cost < kHardWord) return;
-    search_word_again(true);
-    cursors_.back().widened_here = true;
+void Typing::touch(View<Touch> touches, Shift shift, const Passage* or_else) {
+    const Keyboard::Hit hit = keyboard_.hit(touches);
+    Press press;
+    press.mark = or_else;
+    if (hit.reach > kTapLength) {
+        scaled_.clear();
+        for (const Touch& touch : touches)
+            scaled_.push_back({keyboard_.in_key_widths(touch.at), touch.time});
+        thread_local SwipeReader reader;  // its memory would be most of each stream's
+        press.swipes = reader.read(scaled_, search_.vocabulary(), keyboard_.swipes,
+                                   search_.best_history(cursors_.back().node), options_.swipe_beam,
+                                   options_.literal_only ? 0 : options_.swipe_readings);
+        if (hit.key == kNone) return swipe(press.swipes, reader.trace(), shift);
+        press.cost = (hit.reach - kTapLength) * kSlideCost;
+    }
+
+    Cursor next = cursors_.back();
+    next.entry = or_else || hit.reach > kTapLength ? Entry::kDoubtfulTap : Entry::kTap;
+    next.touch = {hit.touch.at - next.typist.bias(), hit.touch.time};
+    const Point miss = hit.touch.at - taps_.centre(hit.key);
+    next.dead_centre = miss.dot(miss) < kDeadCentre * kDeadCentre;
+    // The bias may move a tap to another letter, but neither onto a mark nor off one.
+    next.key = hit.key;
+    if (!or_else && !taps_.covers(hit.key, next.touch.at))
+        if (const uint32_t key = taps_.nearest_key(next.touch.at);
+            keyboard_.keys[key].role != Role::kOther)
+            next.key = key;
+    const Character& character = keyboard_.keys[next.key];
+    tap(next, press,
+        or_else                 ? or_else->text
+        : shift == Shift::kNone ? character.text
+                                : character.shifted);
+    widen_if_hard();
 }
 
-void Typing::search_word_again(bool wide) {
-    size_t first = size();
-    while (first > 0 && cursors_[first].repeatable &&
-           (first == size() || cursors_[first].role == Role::kLetter))
-        --first;
-    const std::vector<Cursor> taken(cursors_.begin() + first + 1, cursors_.end());
-    const std::string text = typed(first, size());  // with the capitals that shift made
-    const bool shift = shift_, was_wide = cursors_[first].wide;
-    cursors_[first].wide = wide;
-    take_back(first);
-    for (const Cursor& old : taken) {
-        tap(old.touch, 0, {});
-        cursors_.back().typed_size = old.typed_size;
-        cursors_.back().typist = old.typist;
-    }
-    typed_.replace(cursors_[first].typed_size, std::string::npos, text);
-    cursors_[first].wide = was_wide;
-    shift_ = shift;
+void Typing::enter(const Character& letter, const Passage* or_else) {
+    require(letter.symbol == kNone || letter.symbol < symbol_keys_.size(),
+            "the letter does not belong to this model");
+    std::fill(column_.keys.begin(), column_.keys.end(), kImpossible);
+    column_.space = kImpossible;
+    column_.exact_symbol = letter.symbol;
+    Cursor next = cursors_.back();
+    next.entry = Entry::kExact;
+    next.dead_centre = false;
+    next.role = or_else ? Role::kOther : Role::kLetter;
+    next.symbol = letter.symbol;
+    Press press;
+    press.mark = or_else;
+    next.node = add_press(next, press);
+    advance(next, 0, letter.text);
 }
 
-bool Typing::apply_control(Role role) {
-    if (role == Role::kShift) {
-        shift_ = !shift_;
-    } else if (role == Role::kCapsLock) {
-        caps_lock_ = !caps_lock_;
-    } else if (role == Role::kBackspace) {
-        const bool narrow_again = cursors_.back().widened_here;
-        if (size() > 0) take_back(size() - 1);
-        if (narrow_again && cursors_.back().literal.length > 0) search_word_again(false);
-    } else {
-        return false;
-    }
-    return true;
+void Typing::pass(const Passage& passage) {
+    const Node boundary = end_words();
+    search_.open(size() + passage.steps);
+    write_passage(boundary, passage, 0);
+    Cursor next = cursors_.back();
+    next.node = search_.close();
+    next.entry = Entry::kExact;
+    next.dead_centre = false;
+    next.role = !passage.text.empty() && passage.text.back() == ' ' ? Role::kSpace : Role::kOther;
+    next.symbol = kNone;
+    advance(next, 0, passage.text);
+    cursors_.insert(cursors_.end(), passage.steps - 1, next);
 }
 
 float Typing::fill_column(Point at, Column& column) {
@@ -156,46 +129,143 @@ float Typing::fill_column(Point at, Column& column) {
     return best;
 }
 
-void Typing::tap(Touch touch, float cost, View<SwipeReader::Reading> rival_swipes) {
+// `next` is the last cursor, with this tap's touch and key.
+void Typing::tap(Cursor next, Press press, const std::string& text) {
     const Cursor& last = cursors_.back();
-    const uint32_t key = taps_.nearest_key(touch.at);
-    if (apply_control(keyboard_.keys[key].role)) return;
-
-    if (last.tapped && !previous_column_known_) fill_column(last.touch.at, previous_column_);
-    const float best = fill_column(touch.at, column_);
-    Cursor next = last;
-    next.tapped = true;
-    next.touch = touch;
-    next.repeatable = rival_swipes.empty() && !is_mark(keyboard_.keys[key].role);
-    const Point miss = touch.at - Point{taps_.x[key], taps_.y[key]};
-    if (keyboard_.keys[key].role == Role::kLetter) next.literal.squared_misses += miss.dot(miss);
-    Press pressed{keyboard_.keys[key], column_.keys[key] + cost, taps_.is_centred(touch.at, key)};
-    pressed.may_be_extra = rival_swipes.empty();
-    pressed.best_key_cost = best;
-    if (last.tapped) {
-        pressed.log_gap = next.typist.observe_interval(touch.time - last.touch.time);
-        pressed.distance = (touch.at - last.touch.at).length();
+    const Character& character = keyboard_.keys[next.key];
+    const bool is_space = character.role == Role::kSpace;
+    next.role = press.mark ? Role::kOther : is_space ? Role::kSpace : Role::kLetter;
+    next.symbol = character.symbol;
+    if (last.is_tap()) {
+        if (!previous_column_known_) fill_column(last.touch.at, previous_column_);
+        press.log_gap = next.typist.observe_interval(next.touch.time - last.touch.time);
+        press.distance = (next.touch.at - last.touch.at).length();
     }
-    if (!rival_swipes.empty()) {
-        for (float& key_cost : column_.keys) key_cost += cost;
-        column_.space += cost;
+    press.best_key_cost = fill_column(next.touch.at, column_);
+    const float slide = press.swipes.empty() ? 0 : press.cost;
+    press.cost += column_.keys[next.key];
+    if (slide > 0) {
+        for (float& key_cost : column_.keys) key_cost += slide;
+        column_.space += slide;
     }
-    press(next, pressed, rival_swipes);
-    previous_column_known_ = rival_swipes.empty();
+    next.node = add_press(next, press);
+    std::swap(column_, previous_column_);
+    previous_column_known_ = slide == 0;
 
-    const uint32_t symbol = search_.best_symbol(cursors_.back().node);
-    const uint32_t meant = symbol == kNone ? kNone : keyboard_.swipes.key_of_symbol[symbol];
-    if (meant != kNone && pressed.character.role == Role::kLetter)
-        cursors_.back().typist.observe_miss(
-            touch.at - Point{taps_.mean_x[meant], taps_.mean_y[meant]}, taps_);
+    if (next.role == Role::kLetter) {
+        const Point miss = next.touch.at - taps_.centre(next.key);
+        next.literal.squared_misses += miss.dot(miss);
+        ++next.literal.taps;
+        const uint32_t symbol = search_.best_symbol(next.node);
+        const uint32_t meant = symbol == kNone ? kNone : keyboard_.swipes.key_of_symbol[symbol];
+        if (meant != kNone && !next.dead_centre)
+            next.typist.observe_miss(next.touch.at - taps_.mean(meant), taps_);
+    }
+    advance(next, press.cost, text);
 }
 
-void Typing::push(Cursor& cursor) {
-    cursor.typed_size = count(typed_);
-    shift_ = cursor.widened_here = false;
-    cursor.wide &= cursor.literal.length > 0;
-    cursors_.push_back(cursor);
+void Typing::swipe(View<SwipeReader::Reading> readings, const Trace& trace, Shift shift) {
+    const Node boundary = end_words();
+    Cursor next{boundary, empty_literal(boundary), cursors_.back().typist};
+    uint32_t previous = kNone;
+    for (const Trace::Site& site : trace.sites) {
+        const uint32_t key = site.landmark ? taps_.nearest_key(site.at) : previous;
+        if (key == previous || keyboard_.keys[key].role != Role::kLetter) continue;
+        const bool shifted = shift == Shift::kAll || (shift == Shift::kFirst && previous == kNone);
+        typed_ += shifted ? keyboard_.keys[key].shifted : keyboard_.keys[key].text;
+        if (readings.empty()) spell(next.literal, keyboard_.keys[key].symbol);
+        ++next.literal.length;
+        previous = key;
+    }
+    search_.open(count(cursors_));
+    write_swipes(boundary, readings, 0);
+    if (readings.empty()) write_literal(next, kLiteralSwipeCost, Gap::kNothing);
+    next.node = search_.close();
+    next.literal = empty_literal(next.node);
+    next.role = Role::kOther;
+    next.entry = Entry::kSwipe;
+    next.spaces_implied = true;
+    next.typed_size = count(typed_);
+    cursors_.push_back(next);
     use_cursors_beam();
+}
+
+void Typing::advance(Cursor& next, float cost, const std::string& text) {
+    typed_ += text;
+    next.typed_size = count(typed_);
+    if (next.role == Role::kLetter) {
+        if (next.literal.unspelled == kMostUnspelled) catch_up(next.literal, kImpossible);
+        ++next.literal.length;
+        ++next.literal.unspelled;
+        next.literal.spatial += cost;
+        next.literal.hash = Vocabulary::spell(next.literal.hash, next.symbol);
+        if (next.width == Width::kWidenedHere) next.width = Width::kWide;
+    } else {
+        next.was_careful = care() > 0;
+        next.literal = empty_literal(next.node);
+        next.width = Width::kNarrow;
+        next.spaces_implied &= next.role != Role::kSpace;
+    }
+    cursors_.push_back(next);
+    use_cursors_beam();
+}
+
+// A careful typist's slips cost more, and must still fit within the beam.
+void Typing::use_cursors_beam() {
+    Beam beam = cursors_.back().width == Width::kNarrow ? options_.narrow : options_.wide;
+    beam.width += kBeamPerCare * care();
+    search_.set_beam(beam);
+}
+
+void Typing::truncate(size_t size) {
+    cursors_.resize(size + 1);
+    typed_.resize(cursors_.back().typed_size);
+    search_.truncate(cursors_.back().node);
+    use_cursors_beam();
+    previous_column_known_ = false;
+}
+
+void Typing::take_back(size_t size) {
+    if (size >= this->size()) return;
+    truncate(size);
+    while (cursors_[size].width == Width::kWide) --size;
+    const bool lost_its_reason = cursors_[size].width != Width::kWidenedHere;
+    if (size < this->size() && lost_its_reason) search_word_again(Width::kNarrow);
+}
+
+// Most words are easy. One whose best reading has grown dear may have lost a better one.
+void Typing::widen_if_hard() {
+    if (cursors_.back().entry != Entry::kTap || options_.literal_only) return;
+    if (options_.wide.width < options_.narrow.width + kWorthWidening) return;
+    const Cursor& before = cursors_[size() - 1];
+    if (before.width != Width::kNarrow || before.literal.length > kLongestWord) return;
+    const float cost =
+        search_.best_score(cursors_.back().node) - search_.best_score(before.literal.from);
+    if (cost < kHardWord) return;
+    search_word_again(Width::kWide);
+    if (cursors_.back().width == Width::kWide) cursors_.back().width = Width::kWidenedHere;
+}
+
+void Typing::search_word_again(Width width) {
+    size_t first = size();
+    while (first > 0 && cursors_[first].entry == Entry::kTap &&
+           (first == size() || cursors_[first].role == Role::kLetter))
+        --first;
+    const std::vector<Cursor> taken(cursors_.begin() + first + 1, cursors_.end());
+    const std::string text = typed_.substr(cursors_[first].typed_size);
+    const Width was = std::exchange(cursors_[first].width, width);
+    truncate(first);
+    for (const Cursor& old : taken) {
+        Cursor next = cursors_.back();
+        next.entry = old.entry;
+        next.touch = old.touch;
+        next.key = old.key;
+        next.dead_centre = old.dead_centre;
+        const size_t done = typed_.size() - cursors_[first].typed_size;
+        tap(next, {}, text.substr(done, old.typed_size - typed_.size()));
+        cursors_.back().typist = old.typist;
+    }
+    cursors_[first].width = was;
 }
 
 std::string Typing::typed(size_t first, size_t last) const {
@@ -211,35 +281,35 @@ std::pair<Lattice, uint32_t> Typing::lattice() {
     return result;
 }
 
-std::vector<Candidate> Typing::candidates(size_t limit, uint32_t since, bool ends_sentence) {
-    return conclude(end_words(), limit, since, ends_sentence);
+Candidates Typing::candidates(size_t limit, uint32_t since, bool ends_sentence, Casings casings) {
+    return conclude(end_words(), limit, since, ends_sentence, casings);
 }
 
-std::vector<Candidate> Typing::completions(size_t limit, uint32_t since) {
-    search_.set_beam({kCompletionBeam, 1, static_cast<uint32_t>(4 * limit)});
+Candidates Typing::completions(size_t limit, uint32_t since) {
+    search_.set_beam({kCompletionBeam, 1, static_cast<uint32_t>(kHistoriesPerCompletion * limit)});
     search_.open(count(cursors_));
     search_.complete_words(cursors_.back().node);
-    return conclude(search_.close(), limit, since, false);
+    return conclude(search_.close(), limit, since, false, Casings::kAlike);
 }
 
-std::vector<Candidate> Typing::conclude(Node last, size_t limit, uint32_t since,
-                                        bool ends_sentence) {
+Candidates Typing::conclude(Node last, size_t limit, uint32_t since, bool ends_sentence,
+                            Casings casings) {
     const uint32_t end = search_.finish(last, ends_sentence);
-    std::vector<Candidate> result =
-        best_candidates(search_.lattice(), end, limit, since, search_.vocabulary());
+    Candidates found =
+        best_candidates(search_.lattice(), end, limit, since, search_.vocabulary(), casings);
     use_cursors_beam();
     search_.truncate(cursors_.back().node);
-    for (Candidate& candidate : result) {
-        for (Piece& piece : candidate.pieces) {
-            // Only a swipe leaves spaces implied and no word in progress.
-            const Cursor& cursor = cursors_[std::min<size_t>(piece.last, size())];
-            piece.swiped |=
-                cursor.spaces_implied && cursor.role == Role::kLetter && cursor.literal.length == 0;
-            piece.typed = typed(piece.first, piece.last);
-            if (!has_unit(piece.kind)) piece.text = typed(piece.first, piece.last - piece.spaced);
-        }
+    for (Piece& piece : found.pieces) {
+        piece.typed = typed(piece.first, piece.last);
+        if (piece.kind != Kind::kWord) piece.text = typed(piece.first, piece.last - piece.spaced);
+        if (piece.last > size()) continue;  // a completion
+        const Cursor& ending = cursors_[piece.last];
+        const Cursor& word = ending.role == Role::kSpace ? cursors_[piece.last - 1] : ending;
+        piece.swiped |= ending.entry == Entry::kSwipe;
+        piece.careful = is_careful(word.literal);
+        piece.kept = piece.kind == Kind::kBlank ? ending.dead_centre : keeps_letters(word);
     }
-    return result;
+    return found;
 }
 
 }  // namespace keyfst

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from keyfst.arrays import Array, offsets, ranges
-from keyfst.decoder.results import Lattice
+from keyfst.results import Lattice
 
 NOTHING = 0  # The character of an arc that writes none.
 

@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from keyfst import files
-from keyfst.decoder.results import Candidate, Lattice
+from keyfst._native import Kind, Path, Piece
 from keyfst.model import Model
-from keyfst.paths import Kind, Path, Piece
 from keyfst.pinyin.characters import Characters
 from keyfst.pinyin.gpt.acceptor import Acceptor
 from keyfst.pinyin.gpt.checkpoint import load_checkpoint
@@ -14,6 +13,7 @@ from keyfst.pinyin.gpt.network import Network
 from keyfst.pinyin.gpt.predictor import CharacterScorer, Predictor
 from keyfst.pinyin.gpt.search import Found, Plan, search
 from keyfst.pinyin.graph import Graph
+from keyfst.results import Candidate, Lattice
 
 LATTICE_PLAN = Plan(
     gpt_weight=0.6,

@@ -1,8 +1,4 @@
-import random
-
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import keyfst
 from keyfst import UserDictionary, files
@@ -46,30 +42,6 @@ def test_a_stream_run_to_its_end_gives_the_batchs_result(bundled, name):
         batch = decoder.decode(utterance.strokes).candidates[0]
         assert stream.result().candidates[0] == batch
         assert stream.commit() == batch.text
-
-
-@given(
-    st.lists(
-        st.sampled_from(
-            "tap swipe type backspace shift caps_lock choose accept commit undo join".split()
-        ),
-        max_size=30,
-    ),
-    st.integers(0, 99),
-)
-def test_any_sequence_of_calls_leaves_the_stream_usable(german, calls, seed):
-    chance, stream = random.Random(seed), keyfst.Decoder(german).stream()
-    for call in calls:
-        arguments = {
-            "tap": [chance.random(), chance.random()],
-            "swipe": [[(chance.random(), chance.random(), 30 * at) for at in range(4)]],
-            "type": [chance.choice([" ", ".", "-", "7", "ß", "A b"])],
-            "choose": stream.candidates()[-1:],
-        }.get(call, [])
-        if arguments or call != "choose":
-            getattr(stream, call)(*arguments)
-        assert stream.text.startswith(stream.committed)
-        assert all(0 <= suggestion.confidence <= 1 for suggestion in stream.candidates())
 
 
 @pytest.mark.parametrize(

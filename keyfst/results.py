@@ -1,16 +1,26 @@
 """What decoding returns."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from keyfst.paths import SEAM, Kind, Piece
+from keyfst._native import SEAM, Kind, Piece
+from keyfst.errors import InputError
 
 if TYPE_CHECKING:
     from keyfst.arrays import Array
 
+MAX_CANDIDATES = 1000
 
-class Word(msgspec.Struct):
+
+def check_nbest(nbest: int) -> int:
+    if not 1 <= nbest <= MAX_CANDIDATES:
+        raise InputError(f"ask for 1 to {MAX_CANDIDATES} candidates")
+    return nbest
+
+
+class Word(msgspec.Struct, gc=False):
     text: str
     units: list[str]  # Empty for what is outside the lexicon.
     span: tuple[int, int]  # The input that it covers, with the space after it.
@@ -30,24 +40,14 @@ class Candidate(msgspec.Struct, gc=False):
     @property
     def words(self) -> list[Word]:
         return [
-            Word(text.strip(), p.text.split(SEAM) if p.has_units else [], (p.first, p.last))
-            for text, p in zip(self._written, self._pieces, strict=True)
-            if p.kind != Kind.BLANK
+            Word(text.strip(), p.text.split(SEAM) if p.kind == Kind.WORD else [], (p.first, p.last))
+            for text, p in self.parts()
+            if text.strip()
         ]
 
-    @property
-    def start(self) -> int:
-        """Where in the input it begins."""
-        return self._pieces[0].first if self._pieces else 0
-
-    def text_before(self, position: int) -> str:
-        """The words that end by this position of the input."""
-        ended = (
-            text
-            for text, piece in zip(self._written, self._pieces, strict=True)
-            if piece.last <= position
-        )
-        return " ".join("".join(ended).split())
+    def parts(self) -> Iterator[tuple[str, Piece]]:
+        """Each piece, and how it is written: with a space supplied before it or typed after it."""
+        return zip(self._written, self._pieces, strict=True)
 
     def to_json(self) -> dict[str, object]:
         costs = {name: round(getattr(self, name), 4) for name in ("cost", "spatial", "language")}

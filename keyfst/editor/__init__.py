@@ -1,0 +1,1 @@
+"""One person's text: its tokens, the cursor, undo, suggestions and personal words."""

@@ -1,0 +1,135 @@
+"""Committed text, as tokens that remember how they came about, and the cursor in it."""
+
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+
+import msgspec
+
+from keyfst.editor.presses import Press
+from keyfst.text.place import REACH
+from keyfst.text.tokens import is_within_word, last_grapheme
+
+
+class Token(msgspec.Struct, frozen=True):
+    text: str
+    typed: tuple[Press, ...] | None = None  # None if its text is all that is known of that.
+    edit: int = 0  # The number of the commit, choice or join that wrote it, if that can be undone.
+    supplied: bool = False  # A space that gives way to a mark. While it is not shown it is empty.
+    corrected: str = ""  # The word as typed, if it was replaced unasked.
+    replaced: tuple["Token", ...] = ()  # What a choice or a join put it in place of.
+    rivals: tuple[str, ...] = ()  # The other ways to join those.
+
+    def edited(self, text: str) -> "Token":
+        return Token(text, edit=0 if self.replaced else self.edit)
+
+
+class Document:
+    def __init__(self, tokens: Iterable[Token] = (), at: int = 0, inside: int = 0) -> None:
+        self.tokens = list(tokens)
+        self.at, self.inside = at, inside  # The cursor: a token, and how far into it.
+
+    def copy(self) -> "Document":
+        return Document(self.tokens, self.at, self.inside)
+
+    def left(self) -> str:
+        return text_of(self.tokens[: self.at]) + self._around_cursor()[: self.inside]
+
+    def right(self) -> str:
+        return text_of(self.tokens[self.at :])[self.inside :]
+
+    def before(self, index: int | None = None) -> str:
+        """The end of the text before a token, or else before the cursor."""
+        text = self._around_cursor()[: self.inside] if index is None else ""
+        index = self.at if index is None else index
+        return (text_of(self.tokens[max(index - REACH // 2, 0) : index]) + text)[-REACH:]
+
+    def next_character(self) -> str:
+        following = (self.tokens[index].text for index in range(self.at, len(self.tokens)))
+        return next(filter(None, following), "")[self.inside : self.inside + 1]
+
+    def supplied_space(self) -> Token | None:
+        """The one just before the cursor, if any."""
+        last = self.tokens[self.at - 1] if self.at and not self.inside else None
+        return last if last and last.supplied else None
+
+    def move(self, position: int) -> None:
+        starts = accumulate((len(token.text) for token in self.tokens), initial=0)
+        before = 0
+        for index, start in enumerate(starts):
+            if start >= position:
+                self.at, self.inside = (
+                    (index, 0) if start == position else (index - 1, position - before)
+                )
+                return
+            before = start
+
+    def word(self, index: int | None = None) -> slice:
+        """The tokens of the word that touches the cursor, or the start of this token."""
+        start = stop = self.at if index is None else index
+        while stop < len(self.tokens) and is_within_word(self.tokens[stop].text):
+            stop += 1
+        if index is None and self.inside and stop == start:
+            return slice(start, stop)
+        while start > 0 and is_within_word(self.tokens[start - 1].text):
+            start -= 1
+        return slice(start, stop)
+
+    def last_edit(self) -> slice | None:
+        """From the first to the last token that is left of the latest edit."""
+        edits = [token.edit for token in self.tokens]
+        if not (latest := max(edits, default=0)):
+            return None
+        return slice(edits.index(latest), len(edits) - edits[::-1].index(latest))
+
+    def insert(self, tokens: Sequence[Token]) -> None:
+        self.split()
+        self.replace(slice(self.at, self.at), tokens)
+
+    def replace(self, span: slice, tokens: Sequence[Token]) -> list[Token]:
+        """Returns the old tokens. A cursor that touched them ends up after the new ones."""
+        old = self.tokens[span]
+        self.tokens[span] = tokens
+        if self.at >= span.stop:
+            self.at += len(tokens) - len(old)
+        elif self.at >= span.start:
+            self.at, self.inside = span.start + len(tokens), 0
+        return old
+
+    def delete_back(self) -> None:
+        self.split()
+        self._drop_hidden_spaces()
+        if self.at:
+            token = self.tokens[self.at - 1]
+            rest = token.text.removesuffix(last_grapheme(token.text))
+            self.replace(slice(self.at - 1, self.at), [token.edited(rest)] if rest else [])
+        self._drop_hidden_spaces()
+
+    def take_word(self, longest: int) -> str:
+        """Remove the word that ends at the cursor, if one does and is no longer than this."""
+        self.split()
+        span = slice(self.word().start, self.at)
+        if not 0 < len(word := text_of(self.tokens[span])) <= longest:
+            return ""
+        self.replace(span, [])
+        self._drop_hidden_spaces()
+        return word
+
+    def split(self) -> None:
+        """Put the cursor between two tokens, by cutting the one that it is in."""
+        if self.inside:
+            token, cut = self.tokens[self.at], self.inside
+            self.tokens[self.at : self.at + 1] = map(
+                token.edited, (token.text[:cut], token.text[cut:])
+            )
+            self.at, self.inside = self.at + 1, 0
+
+    def _drop_hidden_spaces(self) -> None:
+        while self.at and not self.tokens[self.at - 1].text:
+            self.replace(slice(self.at - 1, self.at), [])
+
+    def _around_cursor(self) -> str:
+        return self.tokens[self.at].text if self.inside else ""
+
+
+def text_of(tokens: Iterable[Token]) -> str:
+    return "".join([token.text for token in tokens])

@@ -1,0 +1,266 @@
+"""Live typing, in any language."""
+
+from collections.abc import Sequence
+from copy import copy
+from itertools import count
+from typing import NamedTuple, cast
+
+from keyfst.editor.document import Document, Token, text_of
+from keyfst.editor.draft import SPACE, Draft
+from keyfst.editor.presses import (
+    BACKSPACE,
+    CAPS_LOCK,
+    CONTROLS,
+    SHIFT,
+    Press,
+    Presses,
+    exact,
+    typed_text,
+)
+from keyfst.editor.reader import Reader, WordReader
+from keyfst.editor.suggestions import Suggestion, distinct
+from keyfst.errors import InputError
+from keyfst.results import Result, check_nbest
+from keyfst.strokes import Stroke
+from keyfst.text.casing import Casing
+from keyfst.text.tokens import is_within_word
+
+LONGEST_WORD = 200  # A longer one is not read again.
+
+
+class _Undone(NamedTuple):
+    """What `redo` restores."""
+
+    document: Document
+    pending: list[Press]
+    taught: list[str]
+
+
+class Stream:
+    """Text is committed, or else pending at the cursor, where later strokes may still revise it.
+
+    Pending strokes read exactly as `decode` reads them. If the decoder has no dictionary, what a
+    stream learns stays in that stream's memory.
+    """
+
+    def __init__(self, reader: Reader, context: str = "") -> None:
+        self._reader, self._draft = reader, Draft(reader, context)
+        self._words = reader if isinstance(reader, WordReader) else None
+        self._presses = self._draft.presses
+        self._edits = count(1)
+        self._undone: list[_Undone] = []
+
+    def tap(self, x: float, y: float, time: float = 0) -> None:
+        self.feed([(x, y, time)])
+
+    def swipe(self, points: Sequence[Sequence[float]]) -> None:
+        self.feed(cast(Stroke, points))
+
+    def type(self, text: str) -> None:
+        """Enter text exactly."""
+        self.feed(text)
+
+    def shift(self) -> None:
+        self.feed(SHIFT)
+
+    def caps_lock(self) -> None:
+        self.feed(CAPS_LOCK)
+
+    def backspace(self) -> None:
+        """Take back the last pending stroke, or else delete the character before the cursor."""
+        self.feed(BACKSPACE)
+
+    def feed(self, stroke: Stroke) -> None:
+        """Any stroke, as in a touch log. A bad one raises InputError and changes nothing."""
+        presses, most = self._reader.keyboard.presses([copy(stroke)]), self._reader.max_pending
+        added = sum(press.text not in CONTROLS for press in presses)
+        if added and len(self._presses.items) + added > most:
+            raise InputError(f"over {most:,} strokes are pending; commit or choose now and then")
+        for press in presses:
+            self._press(press)
+
+    @property
+    def committed(self) -> str:
+        """The text before the pending strokes."""
+        return self._draft.left()
+
+    @property
+    def pending(self) -> str:
+        """The pending strokes, as they type without any correction. A swipe is U+FFFC."""
+        return typed_text(self._presses.items)
+
+    @property
+    def text(self) -> str:
+        """The committed text, with the best reading of the pending strokes at the cursor."""
+        middle = self._draft.middle()
+        space = " " * self._draft.needs_space_after(middle)
+        return self.committed + middle + space + self._document.right()
+
+    @property
+    def cursor(self) -> int:
+        """How many characters of `text` precede it."""
+        return len(self.committed + self._draft.middle())
+
+    @property
+    def literal(self) -> str:
+        """The last word, as its strokes type it without any correction."""
+        if word := self._open_word():
+            return text_of(self._document.tokens[word])
+        return self._draft.reader().literal()
+
+    def result(self, nbest: int = 1) -> Result:
+        """Readings of all pending strokes."""
+        return Result(self._draft.reader().readings(check_nbest(nbest)))
+
+    def candidates(self, limit: int | None = None) -> list[Suggestion]:
+        """Suggestions for the word at the cursor, first the one that `text` shows; or the next."""
+        limit = check_nbest(self._reader.usual_suggestions if limit is None else limit)
+        if word := self._open_word():
+            return self._alternatives(word, limit)
+        return self._draft.reader().suggestions(limit)
+
+    def choose(self, suggestion: Suggestion) -> None:
+        """Commit the pending text with `suggestion` as the word at the cursor, and a space."""
+        edit = self._new_edit()
+        if word := self._open_word():
+            old = self._document.tokens[word]
+            typed, rivals = (old[0].typed, old[0].rivals) if len(old) == 1 else (None, ())
+            new = Token(suggestion.text, typed, edit, replaced=tuple(old), rivals=rivals)
+            self._document.replace(word, [new])
+            self._presses.shifted, edit = False, 0  # The space outlasts an undo.
+        else:
+            self._draft.settle(edit, suggestion)
+        self._draft.supply_space(edit, shown=True)
+
+    def accept(self) -> None:
+        """A space bar: commit what `text` shows, and a space that gives way to a closing mark."""
+        edit, pending = self._new_edit(), bool(self._presses.items)
+        self._draft.settle(edit)
+        self._presses.shifted = False
+        document, space = self._document, self._document.supplied_space()
+        if pending and (document.before().endswith(" ") or not self._draft.spaced):
+            self._draft.supply_space(edit, shown=False)
+        elif space and not space.typed:  # The space that was supplied is this one.
+            document.tokens[document.at - 1] = Token(" ", (SPACE,), space.edit)
+        else:
+            follows_word = bool(document.before()[-1:].strip()) and self._draft.spaced
+            document.insert([Token(" ", (SPACE,), edit * pending, supplied=follows_word)])
+
+    def commit(self) -> str:
+        """Make the best reading of the pending strokes final, and return all the text."""
+        if self._presses.items:
+            self._commit(self._new_edit(), shown=False)
+        return self.text.rstrip(" ")
+
+    def move(self, position: int) -> None:
+        """Commit, and put the cursor after this many characters of `text`. Its word reopens."""
+        if not 0 <= position <= len(self.text):
+            raise InputError(f"the text has {len(self.text)} characters; move within it")
+        self.commit()
+        self._document.move(position)
+
+    def join(self) -> None:
+        """Make one compound of the last two words. `candidates` then offers the other links."""
+        if not self._words or len((self.committed + self._draft.middle()).split()) < 2:
+            return
+        if self._presses.items:
+            self._commit(self._new_edit(), shown=True)
+        document, end = self._document, self._document.at
+        while end and not document.inside and not document.tokens[end - 1].text.strip(" "):
+            end -= 1
+        second = document.word(end)
+        first = document.word(max(second.start - 1, 0))
+        words = [text_of(document.tokens[span]) for span in (first, second)]
+        if not all(words) or text_of(document.tokens[first.stop : second.start]) != " ":
+            return
+        both = slice(first.start, second.stop)
+        ways = self._words.joinings(words[0], words[1], self._draft.place_at(both.start))
+        old = tuple(document.tokens[both])
+        document.replace(
+            both, [Token(ways[0], None, self._new_edit(), replaced=old, rivals=tuple(ways))]
+        )
+
+    def undo(self) -> None:
+        """Take back the last commit, choice or join, but nothing that was typed.
+
+        A commit becomes pending again. If it corrected its last word, that word is learned.
+        """
+        if not (span := self._document.last_edit()):
+            return
+        undone = _Undone(self._document.copy(), list(self._presses.items), [])
+        self._undone.append(undone)
+        document, tokens = self._document, self._document.tokens[span]
+        if tokens[0].replaced:
+            document.replace(span, tokens[0].replaced)
+            return
+        if (document.at, document.inside) != (span.stop, 0):
+            if self._presses.items:
+                self._commit(edit=0, shown=False)
+            span = document.last_edit() or span
+            document.at, document.inside = span.stop, 0
+        self._draft.reopen(span)
+        for token in tokens:
+            if token.corrected and self._words and self._words.teach(token.corrected):
+                undone.taught.append(token.corrected)
+
+    def redo(self) -> None:
+        """Take back the last undo, if nothing was typed since."""
+        if self._undone:
+            self._draft.document, pending, taught = self._undone.pop()
+            self._presses.replace(pending)
+            if self._words:
+                self._words.forget(" ".join(taught))
+
+    @property
+    def _document(self) -> Document:
+        return self._draft.document
+
+    def _new_edit(self) -> int:
+        self._undone.clear()
+        return next(self._edits)
+
+    def _commit(self, edit: int, shown: bool) -> None:
+        self._draft.settle(edit)
+        self._draft.supply_space(edit, shown)
+
+    def _press(self, press: Press) -> None:
+        document, presses = self._document, self._presses
+        if press.text not in (SHIFT, CAPS_LOCK):
+            self._undone.clear()
+        if presses.items or press.text in (SHIFT, CAPS_LOCK) or press.swiped:
+            presses.add(press)
+        elif press.text == BACKSPACE:
+            document.delete_back()
+        elif self._draft.spaced and document.next_character().isalnum():
+            # Half a word is nothing to correct.
+            document.insert([Token(presses.cased(press).text)])
+        else:
+            if self._draft.spaced and (is_within_word(press.text) or press.text.isdigit()):
+                presses.items += exact(document.take_word(LONGEST_WORD))
+            presses.add(press)
+
+    def _open_word(self) -> slice | None:
+        """The committed word that suggestions are for, if they are for one."""
+        document = self._document
+        if self._presses.items:
+            return None
+        if (
+            document.supplied_space()
+            and document.at > 1
+            and document.tokens[document.at - 2].rivals
+        ):
+            return slice(document.at - 2, document.at - 1)
+        word = document.word()
+        return word if 0 < len(text_of(document.tokens[word])) <= LONGEST_WORD else None
+
+    def _alternatives(self, word: slice, limit: int) -> list[Suggestion]:
+        tokens, reader = self._document.tokens[word], self._reader.fresh()
+        text, typed = text_of(tokens), tokens[0].typed if len(tokens) == 1 else None
+        if not typed or (self._draft.spaced and not any(press.points for press in typed)):
+            typed = tuple(reader.keyboard.taps(text))
+        reader.follow(Presses(Casing(reader.language), typed), self._draft.place_at(word.start))
+        finished = bool(self._document.next_character())
+        found = [s for s in reader.suggestions(limit, finished) if s.start == 0 and s.end is None]
+        same = [s for s in found if s.text == text] or [Suggestion(text, "literal")]
+        links = [Suggestion(rival, "correction") for rival in tokens[0].rivals]
+        return distinct([*same, *links, *found], limit)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from keyfst.decoder import Candidate, TouchDecoder
 from keyfst.evaluation.compounds import stretches
-from keyfst.evaluation.error_rates import cased_words, plain_words
+from keyfst.evaluation.error_rates import cased_words, plain_words, words_of
 from keyfst.lexicon.units import HYPHEN, Unit, compound
 from keyfst.logs import Utterance
 from keyfst.model import Model
@@ -57,7 +57,7 @@ def diagnose(decoder: TouchDecoder, utterance: Utterance, text: str) -> Diagnosi
             pairs = zip(cased_words(reference)[here], cased_words(text)[there], strict=True)
             errors["case"] += sum(a != b for a, b in pairs)
         else:
-            known = all(_is_known(decoder.model, word) for word in reference.split()[here])
+            known = all(_is_known(decoder.model, word) for word in words_of(reference)[here])
             errors[kind if known else "vocabulary"] += max(len(wanted[here]), len(got[there]))
     return Diagnosis(utterance, text, errors, reachable)
 

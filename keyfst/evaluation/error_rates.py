@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import regex
 from rapidfuzz.distance import Levenshtein
 
 from keyfst.arrays import Array
@@ -13,17 +14,29 @@ from keyfst.errors import InputError
 from keyfst.logs import Utterance
 
 _APOSTROPHES = str.maketrans("", "", "'’")
+# Chinese has no spaces, so each of its characters counts as a word.
+_WORDS = regex.compile(r"\p{Han}|[^\s\p{Han}]+")
+_SPACE_BESIDE_HAN = regex.compile(r" (?=\p{Han})|(?<=\p{Han}) ")
 RESAMPLES = 1000
+
+
+def words_of(text: str) -> list[str]:
+    return text.split() if text.isascii() else _WORDS.findall(text)
+
+
+def joined(words: Iterable[str]) -> str:
+    """Words as text again, with no spaces between Chinese characters."""
+    return _SPACE_BESIDE_HAN.sub("", " ".join(words))
 
 
 def plain_words(text: str) -> list[str]:
     """The words that `wer` compares: without case or apostrophes."""
-    return text.lower().translate(_APOSTROPHES).split()
+    return words_of(text.lower().translate(_APOSTROPHES))
 
 
 def cased_words(text: str) -> list[str]:
     """The words that `cased_wer` compares: a sentence's first capital is no one's achievement."""
-    words = text.translate(_APOSTROPHES).split()
+    words = words_of(text.translate(_APOSTROPHES))
     return [word.lower() for word in words[:1]] + words[1:]
 
 
@@ -52,8 +65,8 @@ class Tally:
         self.words.append(len(wanted))
         self.errors.append(Levenshtein.distance(wanted, got))
         self.cased_errors += Levenshtein.distance(cased_words(reference), cased_words(hypothesis))
-        self.characters += len(" ".join(wanted))
-        self.character_errors += Levenshtein.distance(" ".join(wanted), " ".join(got))
+        self.characters += len(joined(wanted))
+        self.character_errors += Levenshtein.distance(joined(wanted), joined(got))
 
     def add_closest(self, reference: str, hypotheses: Iterable[str]) -> None:
         wanted = plain_words(reference)

@@ -15,7 +15,7 @@ from keyfst.decoder import TouchDecoder
 from keyfst.errors import needs_extra
 from keyfst.evaluation.compounds import stretches
 from keyfst.evaluation.diagnosis import DEPTH, KINDS, Diagnosis
-from keyfst.evaluation.error_rates import Tally, percent, plain_words
+from keyfst.evaluation.error_rates import Tally, joined, percent, plain_words
 from keyfst.evaluation.plots import scatter_figure, utterance_figure
 from keyfst.evaluation.tap_alignment import EXTRA, align_taps
 from keyfst.spatial.layout import Layout
@@ -93,7 +93,7 @@ class Report:
 def _difference(diagnosis: Diagnosis) -> Iterator[tuple[bool, str, str]]:
     wanted, got = plain_words(diagnosis.utterance.text or ""), plain_words(diagnosis.text)
     for right, here, there in stretches(wanted, got):
-        yield right, " ".join(wanted[here]), " ".join(got[there])
+        yield right, joined(wanted[here]), joined(got[there])
 
 
 def _embedded(figure: "Figure") -> str:

@@ -67,15 +67,14 @@ class Decoder(TouchDecoder):
     spaced = True
 
     def correct(self, text: str, context: str = "", nbest: int = 1) -> Result:
-        presses, place = self.keyboard.taps(text), Place.after_context(context)
+        keyboard = self.keyboard.for_text
+        presses, place = keyboard.taps(text), Place.after_context(context)
         steps: Steps = [press.points for press in presses if press.points]
         if len(steps) < len(text) or not text.islower() or _SURE_SPACE.search(text):
             for space in _SURE_SPACE.finditer("".join([press.text for press in presses])):
                 presses[space.start()] = Press(" ")
-            steps = self._stepper(self.keyboard).steps(presses, place)
-        return Result(
-            self._read(self.keyboard, steps, place, check_nbest(nbest)), None, self._models
-        )
+            steps = self._stepper(keyboard).steps(presses, place)
+        return Result(self._read(keyboard, steps, place, check_nbest(nbest)), None, self._models)
 
     def decode_all(self, utterances: Iterable[Utterance], nbest: int = 1) -> list[Result]:
         """What `decode_batch` yields, but quicker: all are read before any is searched."""
@@ -148,6 +147,8 @@ class Decoder(TouchDecoder):
             more = readings(wider, nbest, write, leaders)
             if more[0].text == found[0].text:  # The best text never depends on `nbest`.
                 typing, found = wider, more
+        if keyboard.for_text is not keyboard:  # Shared keys have no literal.
+            return listed(found, typing, nbest, write)
         as_typed = self._restarted(keyboard, place, Purpose.LITERAL)
         as_typed.feed(steps)
         return listed(found, typing, nbest, write, readings(as_typed, 1, write))

@@ -1,9 +1,8 @@
 """Binding a layout and spatial parameters to a model's symbols."""
 
 import math
-import unicodedata
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from keyfst import _native
@@ -12,7 +11,7 @@ from keyfst.editor import presses as controls
 from keyfst.editor.presses import Press, Presses, exact
 from keyfst.errors import InputError
 from keyfst.model import Model
-from keyfst.spatial.layout import BACKSPACE, SHIFT, SPACE, Layout, key_for
+from keyfst.spatial.layout import BACKSPACE, CAPS_LOCK, SHIFT, SPACE, Key, Layout, key_for
 from keyfst.spatial.parameters import Parameters, Taps
 from keyfst.spatial.swipes import swipe_model
 from keyfst.strokes import Stroke
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
 CONTROL_KEYS = {
     BACKSPACE: controls.BACKSPACE,
     SHIFT: controls.SHIFT,
-    "capslock": controls.CAPS_LOCK,
+    CAPS_LOCK: controls.CAPS_LOCK,
 }
 
 
@@ -36,8 +35,13 @@ class Keyboard:
     ) -> None:
         self.model, self.layout, self.casing = model, layout, Casing(model.language)
         self._keys = layout.key_numbers()
-        self._roles = [_role(key.label) for key in layout.keys]
-        self._centres = {key.label: (key.x, key.y, 0.0) for key in layout.keys}
+        self.parameters, self._word_break = parameters, word_break
+        self._roles = [_role(key) for key in layout.keys]
+        self._shared = [len(key.letters) > 1 for key in layout.keys]
+        self._centres = {
+            label: (layout.keys[key].x, layout.keys[key].y, 0.0)
+            for label, key in self._keys.items()
+        }
         self._tap = lru_cache(1024)(self._centred_tap)
         self.swipes = swipe_model(
             layout, model.info.symbols, model.language, parameters, word_break
@@ -45,12 +49,20 @@ class Keyboard:
         self.native = _native.Keyboard(
             model.native,
             layout.to_key_widths,
-            [self.character(key.label, _role(key.label)) for key in layout.keys],
+            list(map(self._key_character, layout.keys)),
             tap_model(layout, parameters.taps),
             self.swipes,
             parameters.words.unknown_word,
             parameters.words.spelling_weight,
         )
+
+    @cached_property
+    def for_text(self) -> "Keyboard":
+        """Text already says which of a key's letters was meant, so here each has its own part."""
+        layout = self.layout.unshared() if any(self._shared) else self.layout
+        if layout is self.layout:
+            return self
+        return Keyboard(self.model, layout, self.parameters, self._word_break)
 
     def presses(self, strokes: Sequence[Stroke]) -> list[Press]:
         """The keys that were hit, shift and backspace included."""
@@ -65,7 +77,7 @@ class Keyboard:
             else:
                 label, role = self.layout.keys[key].label, self._roles[key]
                 if role is Role.LETTER:
-                    presses.append(Press(label[0], stroke))
+                    presses.append(Press(label[0], stroke, ambiguous=self._shared[key]))
                 elif role is Role.SPACE or (len(label) == 1 and not centred):
                     presses.append(Press(label, stroke, doubtful=not centred))
                 else:
@@ -107,22 +119,29 @@ class Keyboard:
         symbol = self.model.symbol_numbers.get(text.lower().replace("’", "'"), NONE)
         return _native.Character(text, self.casing.upper(text), role, symbol)
 
+    def _key_character(self, key: Key) -> _native.Character:
+        """A shared key spells nothing as typed: its first letter is only a last resort."""
+        if len(key.letters) > 1:
+            first = key.letters[0]
+            return _native.Character(first, self.casing.upper(first), Role.LETTER, NONE)
+        return self.character(key.label, _role(key))
+
     def _centred_tap(self, character: str) -> Press:
         key = character.lower()
         if key not in self._keys or self._roles[self._keys[key]] is Role.OTHER:
             return Press(character)
+        points, shared = [self._centres[key]], self._shared[self._keys[key]]
         if key == character:
-            return Press(key, [self._centres[key]])
+            return Press(key, points, ambiguous=shared)
         if self.casing.upper(key) == character:
-            return Press(character, [self._centres[key]], Shift.FIRST)
+            return Press(character, points, Shift.FIRST, ambiguous=shared)
         return Press(character)
 
 
-def _role(label: str) -> Role:
-    if label == SPACE:
+def _role(key: Key) -> Role:
+    if key.label == SPACE:
         return Role.SPACE
-    is_letter = label not in CONTROL_KEYS and unicodedata.category(label[0])[0] in "LM"
-    return Role.LETTER if is_letter else Role.OTHER
+    return Role.LETTER if key.letters else Role.OTHER
 
 
 def tap_model(layout: Layout, taps: Taps) -> _native.TapModel:

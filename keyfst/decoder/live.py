@@ -120,7 +120,8 @@ class KeyReader:
             [*best, *_plain_capitals(best), *remembered, *completions, *rivals]
         )
         shown = ranked[:limit]
-        if limit > 1 and all(s.source != "literal" for s in shown):
+        spelled = not any(press.ambiguous for press in self._presses.items[since:])
+        if limit > 1 and spelled and all(s.source != "literal" for s in shown):
             as_typed = (s for s in ranked if s.text == literal and s.start == since)
             shown[limit - 1 :] = [next(as_typed, Suggestion(literal, "literal", start=since))]
         return shown

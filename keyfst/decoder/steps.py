@@ -18,6 +18,7 @@ from keyfst.text.tokens import Kind, is_within_word, kind_of, tokeniser
 PASSING = Step()  # For each press of a passage but the first.
 LONGEST_PASSAGE = 2000  # Live typing reads the last one again for each press.
 _DOUBT = "\0"  # In place of a tap that may be a mark or a letter, so that it is a token of its own.
+_ANY_LETTER = "ʔ"  # In place of a shared key's letters: it has no case, and is in no abbreviation.
 _LAST_RUN = regex.compile(r"(?r)\S*\Z")
 _INNER_CAPITAL = regex.compile(r"\p{Ll}\p{Lu}")
 _TWO_WORDS = regex.compile(r"\p{L}\p{Ll}{3,}(\p{Ll})\p{Lu}\p{Ll}{2,}")
@@ -109,7 +110,7 @@ class Stepper:
 def _with_doubts(presses: Sequence[Press]) -> str:
     """A tap on the edge of a mark's key may be a letter, if it stands among nothing but letters."""
     text = typed_text(presses)
-    characters = list(text)
+    characters = [_ANY_LETTER if press.ambiguous else press.text for press in presses]
     for at in [at for at, press in enumerate(presses) if press.doubtful and press.text != " "]:
         left = text[max(at - MAX_LETTERS, 0) : at].rpartition(" ")[2]
         right = text[at + 1 : at + MAX_LETTERS].partition(" ")[0]

@@ -131,7 +131,8 @@ def _tokens(reading: Candidate, presses: Sequence[Press], edit: int, unasked: bo
             tokens.append(Token(" ", typed[cut:], edit))
     if unasked and last_word:
         at, piece = last_word
-        if not piece.swiped and piece.typed.strip().lower() != tokens[at].text.lower():
+        spelled = not piece.swiped and not any(p.ambiguous for p in tokens[at].typed or ())
+        if spelled and piece.typed.strip().lower() != tokens[at].text.lower():
             tokens[at] = replace(tokens[at], corrected=piece.typed.strip())
     return tokens
 

@@ -17,6 +17,7 @@ class Press(msgspec.Struct, frozen=True, gc=False):
     points: Points | None = None  # None if it is exact.
     shift: Shift = Shift.NONE
     doubtful: bool = False  # It is near the edge of a key that is no letter.
+    ambiguous: bool = False  # Its key has several letters, of which `text` is only the first.
 
     @property
     def swiped(self) -> bool:
@@ -57,7 +58,7 @@ class Presses:
         capital = self._casing.upper(press.text)
         if shifted == self.caps_lock or len(capital) > 1 or not press.text.isalpha():
             return press
-        return Press(capital, press.points, Shift.FIRST)
+        return Press(capital, press.points, Shift.FIRST, ambiguous=press.ambiguous)
 
     def cased_word(self, word: str) -> str:
         """`word` as shift and caps lock would have it typed next."""

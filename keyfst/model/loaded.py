@@ -23,9 +23,10 @@ if TYPE_CHECKING:
 class Model:
     """A bundled model, by name, or a model file. Decoders and threads can share it."""
 
-    def __init__(self, name: files.StrPath) -> None:
+    def __init__(self, name: files.StrPath, derived: memoryview | None = None) -> None:
+        """`derived` is the prepared form of another model, which was made from that one."""
         self.path = files.find(name, "models", ".keyfst")
-        self.prepared = prepared_bytes(self.path)
+        self.prepared = derived or prepared_bytes(self.path)
         try:
             self.native = _native.Model(self.prepared)
         except ValueError as error:

@@ -15,7 +15,7 @@ from keyfst.text import composed
 
 Centre = Annotated[float, msgspec.Meta(ge=-1, le=2)]
 Size = Annotated[float, msgspec.Meta(ge=0.001, le=2)]
-SPACE, SHIFT, BACKSPACE = " ", "shift", "backspace"
+SPACE, SHIFT, BACKSPACE, CAPS_LOCK = " ", "shift", "backspace", "capslock"
 # The spatial models measure in key widths, and take a row to be this many of them high.
 ROW_HEIGHT = 1.5
 
@@ -26,6 +26,13 @@ class Key(msgspec.Struct, frozen=True):
     y: Centre
     w: Size
     h: Size
+
+    @property
+    def letters(self) -> str:
+        """Those that it stands for: none on a mark or a control, and several on a nine-key pad."""
+        if self.label in (SHIFT, BACKSPACE, CAPS_LOCK) or not _is_letter(self.label[0]):
+            return ""
+        return "".join(filter(_is_letter, self.label))
 
 
 class Layout(msgspec.Struct, frozen=True, dict=True):
@@ -79,7 +86,26 @@ class Layout(msgspec.Struct, frozen=True, dict=True):
         }
 
     def key_numbers(self) -> dict[str, int]:
-        return {key.label: number for number, key in enumerate(self.keys)}
+        """By label, and by letter. A letter's own key comes before one that it shares."""
+        numbered = list(enumerate(self.keys))
+        shared = {letter: number for number, key in numbered for letter in key.letters}
+        return shared | {key.label: number for number, key in numbered}
+
+    def unshared(self) -> "Layout":
+        """Each key of several letters, cut into one for each. Itself, if it has no such key."""
+        numbers, keys = self.key_numbers(), []
+        for number, key in enumerate(self.keys):
+            own = [letter for letter in dict.fromkeys(key.letters) if numbers[letter] == number]
+            width, left = key.w / max(len(own), 1), key.x - key.w / 2
+            parts = [
+                Key(c, left + (at + 0.5) * width, key.y, width, key.h) for at, c in enumerate(own)
+            ]
+            keys += parts if len(own) > 1 else [key]
+        return self if len(keys) == len(self.keys) else Layout(tuple(keys), "", self.aspect)
+
+
+def _is_letter(character: str) -> bool:
+    return unicodedata.category(character)[0] in "LM"
 
 
 def key_label(label: str) -> str:

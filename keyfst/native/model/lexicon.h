@@ -59,6 +59,7 @@ public:
     static bool has_spaceless_exit(const State& state) {
         return state.children_and_flag & State::kSpacelessFlag;
     }
+    bool is_spaced() const { return spaced_; }
     bool needs_space(const Exit& exit) const { return spaced_ && exit.right_class == 0; }
 
     std::string_view text(uint32_t unit) const {

@@ -26,6 +26,8 @@ void bind_graph(nb::module_& module) {
                 new (self) SymbolCosts({costs.data(), costs.size()});
             },
             "costs"_a)
+        .def("__getitem__", [](const SymbolCosts& self,
+                               size_t symbol) { return self.least + self.above_least.at(symbol); })
         .def(
             "__init__",
             [](SymbolCosts* self, uint16_t symbols, const std::map<uint16_t, float>& possible) {

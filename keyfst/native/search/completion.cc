@@ -74,7 +74,8 @@ void Search::complete_words(Node from) {
         std::sort(states.begin(), states.end());
         states.erase(std::unique(states.begin(), states.end()), states.end());
         for (const uint32_t state : states)
-            end_units({state, token.origin, 0, 0}, token.spatial, true, Gap::kNothing);
+            end_units({state, token.origin, 0, 0}, token.spatial, model_.lexicon.is_spaced(),
+                      Gap::kNothing);
     }
 }
 

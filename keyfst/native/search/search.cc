@@ -97,6 +97,8 @@ void Search::skip(Node from, float cost, bool only_within_units) {
 }
 
 void Search::end_word(Node from, float cost, float idle_cost, Gap gap) {
+    // Without spaces between words, each has ended by itself.
+    if (!model_.lexicon.is_spaced()) idle_cost = std::min(idle_cost, cost);
     for (const Token& token : tokens_at(from)) {
         if (token.state != 0) {
             if (token.score + cost < cutoff_) end_units(token, token.spatial + cost, true, gap);

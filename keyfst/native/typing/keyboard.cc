@@ -18,6 +18,11 @@ Keyboard::Hit Keyboard::hit(View<Touch> touches) const {
     return {{middle, touches[0].time}, reach, is_swipe ? kNone : key};
 }
 
+bool Keyboard::is_shared(uint32_t key) const {
+    const std::vector<uint32_t>& used = swipes.key_of_symbol;
+    return keys[key].symbol == kNone && std::count(used.begin(), used.end(), key) > 1;
+}
+
 void Keyboard::check(const Model& model) const {
     const uint32_t symbols = model.lexicon.symbol_count();
     bool valid = !keys.empty() && keys.size() <= TapModel::kMaxKeys &&

@@ -40,6 +40,8 @@ struct Keyboard {
     Point in_key_widths(Point at) const { return {at.x * to_key_widths.x, at.y * to_key_widths.y}; }
     // The touches are in a log's coordinates, and not empty.
     Hit hit(View<Touch> touches) const;
+    // Whether the key stands for several letters. It has no symbol of its own then.
+    bool is_shared(uint32_t key) const;
     // Throws unless the tables agree with each other and with the model.
     void check(const Model& model) const;
 };

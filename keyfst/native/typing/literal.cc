@@ -14,7 +14,8 @@ bool Typing::keeps_letters(const Cursor& cursor) const {
     const Literal& literal = cursor.literal;
     return cursor.ends_letters() &&
            (literal.taps == 0 || (literal.length == 1 && cursor.dead_centre) ||
-            search_.vocabulary().is_trusted(literal.hash));
+            search_.vocabulary().is_trusted(literal.hash)) &&
+           !(cursor.is_tap() && keyboard_.is_shared(cursor.key));
 }
 
 // Reads the last word again, with no slips. The lexicon still gives its units and their case.

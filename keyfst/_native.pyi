@@ -15,6 +15,8 @@ UNKNOWN: int
 NO_HISTORY: int
 CAPITAL_END: int
 FIRST_LETTER: int
+FIRST_CHARACTER: int
+CHARACTER_COUNT: int
 TAP_LENGTH: float
 SCRAMBLE: int
 UNITS_PER_LEXICON: int
@@ -202,6 +204,9 @@ class SymbolCosts:
     def __init__(self, symbols: int, possible: dict[int, float]) -> None: ...
     def __getitem__(self, symbol: int) -> float: ...
 
+class Mixture:
+    def __init__(self, words: float, characters: float, each_word: float) -> None: ...
+
 class SearchedGraph:
     def __init__(
         self,
@@ -210,6 +215,8 @@ class SearchedGraph:
         history: int,
         edges: list[tuple[int, int, float, SymbolCosts | None, int]],
         length: int,
+        before: str,
+        mixture: Mixture,
     ) -> None: ...
     @property
     def has_path(self) -> bool: ...

@@ -28,7 +28,14 @@ def build(options: Namespace) -> None:
             model = build_from_arpa(options.arpa, options.dictionary)
         else:
             limits = Limits(options.max_units, options.max_ngrams)
-            model = build_from_text(options.texts, limits, options.dictionary, options.words, mixed)
+            model = build_from_text(
+                options.texts,
+                limits,
+                options.dictionary,
+                options.words,
+                mixed,
+                options.character_ngrams,
+            )
         model.write(output)
 
 

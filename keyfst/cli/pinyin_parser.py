@@ -84,7 +84,7 @@ def add_pinyin_commands(parser: ArgumentParser) -> None:
             metavar="RULES",
             help="any of z/zh, c/ch, s/sh, n/l, an/ang, en/eng, in/ing, with commas between",
         )
-        added.add_argument("--shuangpin", metavar="SCHEME", help="xiaohe or microsoft")
+        added.add_argument("--shuangpin", metavar="SCHEME", help="xiaohe, ziranma or microsoft")
         added.add_argument(
             "--beam", type=float, metavar="NATS", help="wider is slower and more accurate"
         )
@@ -114,7 +114,14 @@ def add_pinyin_commands(parser: ArgumentParser) -> None:
         help="give a further text this share of the model, such as 0.3, whatever its size",
     )
     output_option(build, Kind.MODEL, required="the model file to write")
-    limit_options(build, units=250_000, ngrams=3_000_000)
+    limit_options(build, units=320_000, ngrams=2_400_000)
+    build.add_argument(
+        "--character-ngrams",
+        type=int,
+        default=1_200_000,
+        metavar="N",
+        help="n-grams of the character model that is mixed in; 0 for none (default: %(default)s)",
+    )
 
     dataset = command(
         "dataset", "pinyin_building:dataset", "make a test set from documents by the WD recipe"

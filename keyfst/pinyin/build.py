@@ -6,7 +6,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from keyfst import files
+from keyfst._native import CHARACTER_COUNT, FIRST_CHARACTER, FIRST_LETTER
+from keyfst.arrays import Array, offsets, ranges
 from keyfst.build.assemble import Grammar, assemble
 from keyfst.build.from_arpa import read_grammar
 from keyfst.build.grammar import Limits, train_grammar
@@ -14,15 +18,16 @@ from keyfst.errors import InputError
 from keyfst.language import Language
 from keyfst.lexicon.spelling import Spelling
 from keyfst.lexicon.units import RESERVED, Unit
+from keyfst.lm_build import counts, kneser_ney
 from keyfst.lm_build.corpus import Corpus, index_words, read_blocks
 from keyfst.lm_build.frequencies import mix
 from keyfst.lm_build.interpolate import interpolate
-from keyfst.lm_build.ngrams import END, UNKNOWN
+from keyfst.lm_build.ngrams import END, UNKNOWN, Ngrams
 from keyfst.lm_build.prune import prune, quantise
 from keyfst.lm_build.word_lists import read_word_list
-from keyfst.model.stored import StoredModel
+from keyfst.model.stored import StoredModel, StoredNgrams
 from keyfst.pinyin import readings
-from keyfst.pinyin.context import token_texts
+from keyfst.pinyin.context import CHARACTERS, token_texts
 from keyfst.pinyin.dictionaries import Shares, read_dictionary
 from keyfst.pinyin.words import cut, known_words
 from keyfst.text.tokens import SENTENCE_END
@@ -32,6 +37,7 @@ log = logging.getLogger(__name__)
 # Unigram counts from jieba's dictionary and from the word lists, for each word of the corpus.
 JIEBA_WEIGHT, LISTS_WEIGHT = 0.05, 0.2
 UNLISTED_COST = 6.0  # For a dictionary word that the language model lacks, on top of <unk>.
+READING_WEIGHT = 1.5  # The character model and the GPT know no readings, and dilute their costs.
 ROOM_BEFORE_MIXING = 3  # Each model of a mixture keeps this many times the final n-grams.
 
 
@@ -41,6 +47,7 @@ def build_from_text(
     dictionary: files.StrPath | None = None,
     word_lists: Sequence[files.StrPath] = (),
     mixed: Sequence[tuple[files.StrPath, float]] = (),
+    character_ngrams: int = 0,
 ) -> StoredModel:
     """Each `mixed` text has a model of its own, over the same words, with a share of the whole."""
     shares = [1 - sum(share for _, share in mixed), *(share for _, share in mixed)]
@@ -48,16 +55,20 @@ def build_from_text(
         raise InputError("the shares of mixed texts must be above 0, and together below 1")
     entries = read_dictionary(dictionary) if dictionary else {}
     listed = listed_units(word_lists)
-    roomy = replace(limits, max_ngrams=limits.max_ngrams * (ROOM_BEFORE_MIXING if mixed else 1))
-    grammar = estimate(cut_corpus(texts), listed, roomy)
-    if mixed:
-        others = [estimate(cut_corpus([path]), listed, roomy, grammar.tokens) for path, _ in mixed]
-        log.info("Mixing the language models")
-        mixture = interpolate([each.ngrams for each in (grammar, *others)], shares)
-        grammar.ngrams = prune(mixture, limits.max_ngrams)
-        quantise(grammar.ngrams)
+    room = ROOM_BEFORE_MIXING if mixed else 1
+    roomy = replace(limits, max_ngrams=room * limits.max_ngrams)
+    corpora = [cut_corpus(texts), *(cut_corpus([path]) for path, _ in mixed)]
+    grammar = estimate(corpora[0], listed, roomy)
+    others = (estimate(corpus, listed, roomy, grammar.tokens).ngrams for corpus in corpora[1:])
+    grammar.ngrams = mixture([grammar.ngrams, *others], shares, limits.max_ngrams)
     sources = [*texts, *(path for path, _ in mixed), *word_lists, dictionary]
-    return pinyin_model(grammar, entries, sources)
+    model = pinyin_model(grammar, entries, sources)
+    if character_ngrams > 0:
+        log.info("Estimating the character model")
+        symbols = len(model.info.symbols)
+        each = [character_model(corpus, symbols, room * character_ngrams) for corpus in corpora]
+        model.spelling = StoredNgrams.pack(mixture(each, shares, character_ngrams))
+    return model
 
 
 def build_from_arpa(arpa: files.StrPath, dictionary: files.StrPath | None = None) -> StoredModel:
@@ -75,13 +86,13 @@ def cut_corpus(texts: Sequence[files.StrPath]) -> Corpus:
 
 def listed_units(word_lists: Sequence[files.StrPath]) -> dict[Unit, float]:
     """Unigram counts, for each word of the corpus."""
-    counts: defaultdict[Unit, float] = defaultdict(float)
+    found: defaultdict[Unit, float] = defaultdict(float)
     groups = (JIEBA_WEIGHT, [known_words()]), (LISTS_WEIGHT, map(read_word_list, word_lists))
     for weight, lists in groups:
         for word, probability in mix(lists).items():
             if token_texts(word) == [word]:
-                counts[Unit(word)] += weight * probability
-    return dict(counts)
+                found[Unit(word)] += weight * probability
+    return dict(found)
 
 
 def estimate(
@@ -98,6 +109,33 @@ def estimate(
     return train_grammar(corpus, analyses, priors, limits)
 
 
+def character_model(corpus: Corpus, symbols: int, max_ngrams: int) -> Ngrams:
+    """native/search/characters.h says what its tokens are."""
+    first = FIRST_LETTER + symbols
+    codes = np.frombuffer("".join(corpus.words).encode("utf-32-le"), "<i4") - FIRST_CHARACTER
+    tokens = np.where((codes >= 0) & (codes < CHARACTER_COUNT), first + codes, END)
+    sizes = np.fromiter(map(len, corpus.words), np.int32)
+    starts = offsets(sizes)
+
+    def counted(words: Array) -> counts.Counts:
+        text = tokens[ranges(starts[words], sizes[words])]
+        return counts.count(text[(text != END) | (np.roll(text, 1) != END)], 1 + CHARACTERS)
+
+    vocabulary = kneser_ney.Vocabulary.plain(first + CHARACTER_COUNT, UNKNOWN)
+    estimated = kneser_ney.estimate(counts.merge(map(counted, corpus.blocks)), vocabulary)
+    ngrams = prune(estimated.ngrams, max_ngrams)
+    quantise(ngrams)
+    return ngrams
+
+
+def mixture(models: Sequence[Ngrams], shares: Sequence[float], max_ngrams: int) -> Ngrams:
+    if len(models) == 1:
+        return models[0]
+    ngrams = prune(interpolate(models, shares), max_ngrams)
+    quantise(ngrams)
+    return ngrams
+
+
 def pinyin_model(
     grammar: Grammar, entries: Mapping[str, Shares], sources: Sequence[files.StrPath | None]
 ) -> StoredModel:
@@ -107,9 +145,9 @@ def pinyin_model(
     unlisted = sorted({*entries, *readings.characters()} - known)
     units = [*grammar.tokens, *map(Unit, unlisted)]
     extra = UNLISTED_COST + math.log1p(len(unlisted)) / 2
-    spellings = [
-        Spelling(reading, number, round(8 * (extra * (text not in known) - math.log(share))) / 8)
-        for number, (text, _, _) in enumerate(units)
-        for reading, share in (entries.get(text) or readings.shares_of(text)).items()
-    ]
+    spellings = []
+    for number, (text, _, _) in enumerate(units):
+        for reading, share in (entries.get(text) or readings.shares_of(text)).items():
+            cost = extra * (text not in known) - READING_WEIGHT * math.log(share)
+            spellings.append(Spelling(reading, number, round(8 * cost) / 8))
     return assemble(grammar, units, spellings, Language.load("zh"), None, filter(None, sources))

@@ -7,14 +7,18 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from keyfst import _native, files
+from keyfst._native import NONE
 from keyfst.decoder.touch import check_beam
 from keyfst.errors import InputError
 from keyfst.model import Model
 from keyfst.pinyin.cases import Case
-from keyfst.pinyin.context import history
-from keyfst.pinyin.graph import Graph, fold, syllable_graph, typed_graph
+from keyfst.pinyin.context import history, last_characters
+from keyfst.pinyin.graph import MAX_CHARACTERS, Edge, Graph, fold, syllable_graph
+from keyfst.pinyin.listing import joined, with_characters
 from keyfst.pinyin.phrases import PersonalPhrases
+from keyfst.pinyin.runs import stretches
 from keyfst.pinyin.spelling import Spellings
+from keyfst.pinyin.typed import GraphMaker
 from keyfst.results import Candidate, Lattice, Result, check_nbest
 
 if TYPE_CHECKING:
@@ -27,7 +31,9 @@ TYPED_BEAM, RESCORED_BEAM = 2.5, (3.5, 1.5)
 RETRY_BEAM = 5.0  # Added for a second search, if the first found no reading.
 # What a node keeps at the default beam; the GPT needs more histories to choose from.
 TOKENS, JUNCTIONS, RESCORED_JUNCTIONS = 150, 8, 36
+MIXTURE = _native.Mixture(words=0.65, characters=0.33, each_word=0.6)
 LEADING_SYLLABLES = 4
+_TONES = str.maketrans("", "", "012345")
 BUNDLED_GPT = "zh-gpt"
 
 
@@ -49,7 +55,7 @@ class Converter:
         threads: For the GPT.
         dictionary: Personal phrases to offer, and words to block.
         fuzzy: Names of fuzzy rules, such as "z/zh". Their readings rank below exact ones.
-        shuangpin: "xiaohe" or "microsoft", if syllables are typed as two keys.
+        shuangpin: "xiaohe", "ziranma" or "microsoft", if syllables are typed as two keys.
         beam: In nats. Wider is slower and more accurate.
     """
 
@@ -72,6 +78,7 @@ class Converter:
                 self.model.path,
             )
         self.spellings = Spellings(self.model.info.symbols, fuzzy, shuangpin)
+        self._typed = GraphMaker(self.model, self.spellings)
         self.words = PersonalPhrases(self.model, dictionary)
         self._beam = check_beam(beam)
         self.models: tuple[str, ...] = (self.model.name,)
@@ -104,7 +111,13 @@ class Converter:
 
     def convert(self, pinyin: str, context: str = "", nbest: int = DEFAULT_CANDIDATES) -> Result:
         """Convert typed pinyin: full, abbreviated or mixed, with or without spaces."""
-        return self.convert_graph(typed_graph(pinyin, self.spellings, self.model), context, nbest)
+        parts, steps = [], 0
+        for stretch in stretches(pinyin, self._typed.semicolon_is_key):
+            graph = self._typed.graph(stretch, context)
+            result = self.convert_graph(graph, context, nbest)
+            parts.append((steps, result.candidates))
+            steps, context = steps + len(graph.copies), context[-MAX_CHARACTERS:] + result.text
+        return Result(joined(parts, nbest), None, self.models) if len(parts) > 1 else result
 
     def convert_case(
         self, case: Case, nbest: int = DEFAULT_CANDIDATES, abbreviate: bool = False
@@ -139,29 +152,33 @@ class Converter:
         """Texts for a leading part of `pinyin`, longest first, and how much of it each takes."""
         found: dict[str, int] = {}
         for end in sorted(set(self._leading_ends(pinyin, context)), reverse=True):
-            part = typed_graph(pinyin[:end].rstrip(" '’") + "'", self.spellings, self.model)
-            for candidate in self._first_pass(part, context, nbest):
+            part = self._typed.graph(pinyin[:end].rstrip(" '’") + " ", context)
+            listed = self._first_pass(part, context, nbest)
+            for candidate in self._with_characters(listed, part, context, nbest):
                 found.setdefault(candidate.text, end)
         return [(text, end) for text, end in found.items() if not self.words.is_blocked(text)]
 
     def _leading_ends(self, pinyin: str, context: str) -> Iterator[int]:
         """Where the best reading's first few syllables end, however its words may be cut."""
-        graph = typed_graph(pinyin, self.spellings, self.model)
+        graph = self._typed.graph(pinyin, context)
         fewest, before = self.spellings.fewest_syllables, 0
         for word in self._search(graph, context, 1).candidates(1)[0].pieces:
             if word.kind != _native.Kind.WORD or before >= LEADING_SYLLABLES:
                 return
             letters = fold("".join(copy[0] for copy in graph.copies[word.first : word.last]))
             for cut in range(1, len(letters) + 1):
+                if letters[cut : cut + 1].isdigit():  # A tone goes with its syllable.
+                    continue
+                taken, left = (part.translate(_TONES) for part in (letters[:cut], letters[cut:]))
                 # The whole word is taken as it was read, even if that was with a typo.
-                head = fewest(letters[:cut]) if cut < len(letters) else len(word.text)
-                fits = head + fewest(letters[cut:]) <= len(word.text)
+                head = fewest(taken) if left else len(word.text)
+                fits = head + fewest(left) <= len(word.text)
                 if fits and before + head <= LEADING_SYLLABLES:
                     yield graph.ends[word.first + cut - 1]
             before += len(word.text)
 
     def lattice(self, pinyin: str, context: str = "") -> Lattice:
-        return self.lattice_of(typed_graph(pinyin, self.spellings, self.model), context)
+        return self.lattice_of(self._typed.graph(pinyin, context), context)
 
     def lattice_of(self, graph: Graph, context: str) -> Lattice:
         return Lattice.from_native(self._search(graph, context, DEFAULT_CANDIDATES).lattice())
@@ -184,12 +201,24 @@ class Converter:
                 nbest,
                 self.words.text,
             )
+        if not self._gpt_alone:
+            candidates = self._with_characters(candidates, graph, context, nbest)
         if self.words.blocked:
             allowed = [
                 candidate for candidate in candidates if not self.words.is_blocked(candidate.text)
             ]
             candidates = allowed or [Candidate("".join(graph.copies).strip(), 0, 0, [], [])]
         return Result(candidates, None, self.models)
+
+    def _with_characters(
+        self, listed: list[Candidate], graph: Graph, context: str, nbest: int
+    ) -> list[Candidate]:
+        """For a lone syllable, no beam hides a character, and no longer syllable comes first."""
+        if not graph.syllable:
+            return listed
+        edge = 0, len(graph.copies), 0, graph.syllable, NONE
+        searched = self._searched([edge], graph, context, _native.Beam(math.inf, NONE, NONE))
+        return with_characters(listed, [*map(graph.candidate, searched.candidates(nbest))], nbest)
 
     def _search(
         self, graph: Graph, context: str, nbest: int, rescored: bool = False
@@ -200,14 +229,20 @@ class Converter:
         elif not graph.syllables:
             width += TYPED_BEAM
         least_junctions = max(nbest, RESCORED_JUNCTIONS if rescored else 0)
-        vocabulary, state = self.words.vocabulary(), history(self.model, context)
-        beam, length = _limits(width, least_junctions), len(graph.copies)
-        searched = _native.SearchedGraph(vocabulary, beam, state, graph.edges, length)
+        searched = self._searched(graph.edges, graph, context, _limits(width, least_junctions))
         if searched.has_path:
             return searched
         # The start of a long word may prune every rival, and then not be what was typed.
         beam = _limits(width + RETRY_BEAM, least_junctions)
-        return _native.SearchedGraph(vocabulary, beam, state, graph.with_last_resorts(), length)
+        return self._searched(graph.with_last_resorts(), graph, context, beam)
+
+    def _searched(
+        self, edges: list[Edge], graph: Graph, context: str, beam: _native.Beam
+    ) -> _native.SearchedGraph:
+        state, before = history(self.model, context), last_characters(context)
+        return _native.SearchedGraph(
+            self.words.vocabulary(), beam, state, edges, len(graph.copies), before, MIXTURE
+        )
 
     def _first_pass(self, graph: Graph, context: str, nbest: int) -> list[Candidate]:
         found: dict[str, Candidate] = {}

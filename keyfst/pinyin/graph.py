@@ -1,28 +1,26 @@
-"""Typed pinyin as a graph of syllables, in which every segmentation competes."""
+"""Pinyin as a graph of syllables, in which every segmentation competes."""
 
 import re
 from dataclasses import dataclass, field
 
 from keyfst import _native
-from keyfst._native import NONE, UNKNOWN, Kind, Path
+from keyfst._native import NONE, UNKNOWN, Kind, Path, Piece
 from keyfst.errors import InputError
 from keyfst.model import Model
 from keyfst.pinyin.context import token_of
-from keyfst.pinyin.rules import rules
-from keyfst.pinyin.spelling import LONGEST, Spellings
+from keyfst.pinyin.rules import toneless
+from keyfst.pinyin.spelling import Spellings
 from keyfst.results import Candidate
 from keyfst.text import composed
 
 MAX_CHARACTERS = 2000
-# Copying a letter through, where no syllable starts with it and where one does.
-STRAY_LETTER_COST, LAST_RESORT_COST = 6.0, 40.0
+LAST_RESORT_COST = 40.0  # Of copying a letter through, if there is no other reading.
+# Between two Latin words, these marks stay as they were typed.
+_BINDING_MARKS = {"。": ".", "：": ":"}
+_TONE_DIGIT = re.compile(r"[0-5](?<=[a-z].)\b")
 
 # From, to, cost, and the syllables that it reads, or else the token that it copies its input as.
 Edge = tuple[int, int, float, _native.SymbolCosts | None, int]
-_RUNS = re.compile(r"(?P<letters>[a-züA-ZÜ]+)|\d+(?:[.,:]\d+)*|\s+|.", re.DOTALL)
-_RUNS_WITH_SEMICOLON = re.compile(
-    _RUNS.pattern.replace("[a-züA-ZÜ]+", "(?:[a-zA-Z];?)+"), re.DOTALL
-)
 
 
 @dataclass
@@ -32,6 +30,7 @@ class Graph:
     ends: list[int] = field(default_factory=list)  # For each step, where it ends in the input.
     syllables: list[str] = field(default_factory=list)  # For each step, if each is one syllable.
     abbreviated: bool = False
+    syllable: _native.SymbolCosts | None = None  # If the input is one whole syllable.
 
     def with_last_resorts(self) -> list[Edge]:
         """The edges, and a dear way to pass each step through, so that there is always a path."""
@@ -43,15 +42,31 @@ class Graph:
         pieces = path.pieces
         texts = [piece.text for piece in pieces]
         if not all(texts):
-            for at, piece in enumerate(pieces):
-                if piece.kind == Kind.VERBATIM:
-                    copied = "".join(self.copies[piece.first : piece.last])
-                    followed = at + 1 < len(pieces) and pieces[at + 1].kind == Kind.VERBATIM
-                    texts[at] = copied if followed and copied.isascii() else copied.rstrip()
+            self._add_copies(pieces, texts)
         return Candidate("".join(texts), path.spatial, path.language, pieces, texts)
 
+    def _add_copies(self, pieces: list[Piece], texts: list[str]) -> None:
+        """A space or an apostrophe that ended a syllable stays only within Latin text."""
+        copied = [
+            "".join(self.copies[p.first : p.last]) if p.kind == Kind.VERBATIM else ""
+            for p in pieces
+        ]
+        for at, (before, text, after) in enumerate(
+            zip(["", *copied], copied, [*copied[1:], ""], strict=False)
+        ):
+            if text in _BINDING_MARKS and _is_latin(after[:1]) and _is_latin(before[-1:].strip()):
+                texts[at] = _BINDING_MARKS[text]
+            elif text:
+                within = _is_latin(text[0]) and _is_latin(after[:1])
+                texts[at] = text if within else text[0] + text[1:].rstrip(" '’")
 
-def _checked(text: str) -> str:
+
+def _is_latin(character: str) -> bool:
+    """Or a digit, or a mark that is not Chinese."""
+    return "" < character < "\u2000"
+
+
+def checked(text: str) -> str:
     if len(text) > MAX_CHARACTERS:
         raise InputError(
             f"the input is over {MAX_CHARACTERS:,} characters; convert it a sentence at a time"
@@ -60,52 +75,22 @@ def _checked(text: str) -> str:
 
 
 def fold(letters: str) -> str:
-    return letters.lower().replace("ü", "v")
+    """As the lexicon spells them, letter for letter."""
+    return letters.lower() if letters.isascii() else "".join(toneless(c)[:1] or c for c in letters)
 
 
 def syllable_graph(text: str, spellings: Spellings, model: Model, abbreviate: bool) -> Graph:
     """Each token of `text` is one syllable, or its initial, and gives one character."""
-    tokens = _checked(text).split()
-    folded = fold(" ".join(tokens)).split()
+    tokens = checked(text).split()
+    folded = _TONE_DIGIT.sub("", fold(" ".join(tokens))).split()
     abbreviate = abbreviate or (len(folded) > 1 and len("".join(folded)) == len(folded))
     if abbreviate:
         columns = [spellings.first_letters.get(letters[0]) for letters in folded]
     else:
-        columns = list(map(spellings.column, folded))
+        columns = [spellings.exact(letters) or spellings.column(letters) for letters in folded]
     edges: list[Edge] = [
         (at, at + 1, 0.0, column, NONE if column else token_of(model, tokens[at]))
         for at, column in enumerate(columns)
     ]
-    return Graph(edges, tokens, [], folded, abbreviate)
-
-
-def typed_graph(text: str, spellings: Spellings, model: Model) -> Graph:
-    """A space or an apostrophe ends a syllable. Whatever no syllable covers passes through."""
-    text, graph = _checked(text).rstrip(), Graph()
-    pattern = _RUNS_WITH_SEMICOLON if spellings.shuangpin == "microsoft" else _RUNS
-    for run in pattern.finditer(text):
-        typed, start = run[0], len(graph.copies)
-        if run["letters"]:
-            _add_letters(graph, fold(typed), run.end() == len(text), spellings)
-            graph.copies += typed
-            graph.ends += range(run.start() + 1, run.end() + 1)
-        elif typed.isspace() or (typed in "'’" and text[run.start() - 1 : run.start()].isalpha()):
-            if graph.copies:  # Kept for the case that both its neighbours pass through.
-                graph.copies[-1] += " " if typed.isspace() else ""
-                graph.ends[-1] = run.end()
-        else:
-            graph.copies.append(rules().punctuation.get(typed, typed))
-            graph.ends.append(run.end())
-            graph.edges.append((start, start + 1, 0, None, token_of(model, graph.copies[-1])))
-    return graph
-
-
-def _add_letters(graph: Graph, letters: str, last: bool, spellings: Spellings) -> None:
-    offset = len(graph.copies)
-    for end in range(1, len(letters) + 1):
-        unfinished = last and end == len(letters)
-        for start in range(max(end - LONGEST, 0), end):
-            if column := spellings.column(letters[start:end], unfinished, typos=True):
-                graph.edges.append((offset + start, offset + end, 0, column, NONE))
-        if letters[end - 1] not in spellings.initials:
-            graph.edges.append((offset + end - 1, offset + end, STRAY_LETTER_COST, None, UNKNOWN))
+    alone = spellings.exact(folded[0]) if len(folded) == 1 and not abbreviate else None
+    return Graph(edges, tokens, [], folded, abbreviate, alone)

@@ -24,15 +24,20 @@ def toneless(pinyin: str) -> str:
 
 
 class Shuangpin(msgspec.Struct):
-    no_initial: str
     keys: str
+    spelled_out: str
+    no_initial: str = ""
 
 
 class Rules(msgspec.Struct):
     initials: str
     fuzzy: list[str]
+    units: str
+    contractions: str
+    address_endings: str
     readings: dict[str, dict[str, float]]
     punctuation: dict[str, str]
+    quotes: dict[str, tuple[str, str]]
     shuangpin: dict[str, Shuangpin]
 
     def initial(self, syllable: str) -> str:

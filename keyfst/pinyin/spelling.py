@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from keyfst import _native
 from keyfst.errors import InputError
@@ -12,9 +13,21 @@ from keyfst.spatial.layout import ROW_HEIGHT, Layout
 
 # In nats, above an exact and complete syllable.
 INITIAL_COST, UNFINISHED_COST, FUZZY_COST, TYPO_COST = 1.0, 1.0, 4.0, 8.0
+# Added where the letters are whole syllables as they stand: to read more into them, or initials.
+EXTENDING_COST, SPLITTING_COST = 8.0, 6.0
 LONGEST = 7  # zhuang, with a letter doubled.
 
+_VOWELS = frozenset("aeiouv")
+
 Table = dict[str, dict[int, float]]  # By spelling: each syllable's number, and its cost.
+
+
+class Cuts(NamedTuple):
+    """How a run of letters falls into whole syllables."""
+
+    ends: list[list[int]]  # For each letter, of the syllables that start there.
+    reached: list[bool]  # For each place, whether syllables lead up to it.
+    whole: bool  # Whether they cover the run.
 
 
 class Spellings:
@@ -41,7 +54,11 @@ class Spellings:
                     whole_initial = "" if shuangpin else rules().initial(variant)
                     for initial in {spelling[0], whole_initial or spelling[0]}:
                         _offer(self.initials[initial], number, cost + INITIAL_COST)
+        # The interjections m, n and ng can be typed, but are far likelier to be initials.
+        self.whole = {s for s in self.complete if shuangpin or not _VOWELS.isdisjoint(s)}
+        self._prefixes = {s[:size] for s in self.whole for size in range(1, len(s) + 1)}
         self.column = lru_cache(1 << 16)(self._column)
+        self.exact = lru_cache(1 << 12)(self._exact)
 
     def _spell(self, syllable: str) -> Iterator[str]:
         initial = rules().initial(syllable)
@@ -56,11 +73,12 @@ class Spellings:
             return
         scheme = rules().shuangpin[self.shuangpin]
         keys = dict(pair.split(":") for pair in scheme.keys.split())
-        for final in finals:
-            if not initial and not scheme.no_initial and len(final) == 2:
-                yield final
-            elif len(key := keys.get(final, final)) == 1:
-                yield (keys.get(initial, initial) or scheme.no_initial or final[0]) + key
+        if syllable in scheme.spelled_out.split():
+            yield syllable
+        firsts = {keys.get(initial, initial)} if initial else {final[0], scheme.no_initial} - {""}
+        if initial or final[0] in _VOWELS:
+            seconds = (keys.get(final, final) for final in finals)
+            yield from (first + key for key in seconds if len(key) == 1 for first in firsts)
 
     @cached_property
     def _unfinished(self) -> Table:
@@ -108,20 +126,50 @@ class Spellings:
         return table
 
     def _column(
-        self, letters: str, last: bool = False, typos: bool = False
+        self, letters: str, last: bool = False, typos: bool = False, whole: bool = False
     ) -> _native.SymbolCosts | None:
         """The cost of each syllable for these letters; None if they can be none.
 
-        The `last` letters of the input may be an unfinished syllable.
+        The `last` letters of the input may be an unfinished syllable. With `whole`, the letters
+        are part of a run of whole syllables.
         """
-        tables = [self.complete, self.initials, *([self._unfinished] if last else [])]
+        tables = [(self.complete, 0.0), (self.initials, SPLITTING_COST * whole)]
+        if whole and letters not in self.whole:
+            tables[0] = self.complete, SPLITTING_COST
+        if last:
+            tables.append((self._unfinished, EXTENDING_COST * (whole or letters in self.whole)))
         if typos and letters not in self.complete:
-            tables += [self.slips, self._wrong_keys]
+            tables += [(self.slips, 0), (self._wrong_keys, 0)]
         costs: dict[int, float] = {}
-        for table in tables:
+        for table, extra in tables:
             for number, cost in table.get(letters, {}).items():
-                _offer(costs, number, cost)
+                _offer(costs, number, cost + extra)
         return _native.SymbolCosts(len(self.syllables), costs) if costs else None
+
+    def _exact(self, letters: str) -> _native.SymbolCosts | None:
+        """Only the syllables that these letters spell in full."""
+        if letters not in self.whole:
+            return None
+        return _native.SymbolCosts(len(self.syllables), self.complete[letters])
+
+    def cuts(self, letters: str) -> Cuts:
+        ends: list[list[int]] = [[] for _ in letters]
+        for start, each in enumerate(ends):
+            end = start + 1
+            while end <= len(letters) and (part := letters[start:end]) in self._prefixes:
+                if part in self.whole:
+                    each.append(end)
+                end += 1
+        reached = [True] + [False] * len(letters)
+        for start, each in enumerate(ends):
+            for end in each if reached[start] else ():
+                reached[end] = True
+        return Cuts(ends, reached, reached[-1])
+
+    @cached_property
+    def spellable(self) -> set[str]:
+        """All letters that have a column, in any place."""
+        return {*self.complete, *self._unfinished, *self.slips, *self._wrong_keys}
 
     def fewest_syllables(self, letters: str) -> float:
         """How many syllables or initials it takes to spell these letters; infinite if none do."""

@@ -16,7 +16,7 @@ struct Model {
     NgramModel language;
     Lexicon lexicon;
     // Prices words outside the lexicon. After the three reserved tokens comes the end of a
-    // capitalised word, and then the lexicon's symbols.
+    // capitalised word, and then the lexicon's symbols. For pinyin, see search/characters.h.
     NgramModel spelling;
 
     static constexpr uint32_t kCapitalEnd = 3, kFirstLetter = 4;

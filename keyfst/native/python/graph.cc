@@ -1,16 +1,19 @@
 #include "native/search/graph.h"
 
 #include <nanobind/stl/map.h>
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
 
 #include "native/python/bindings.h"
+#include "native/search/characters.h"
 
 namespace keyfst {
 namespace {
 
 // The outcome of one search. It never changes, so threads may share it.
 struct SearchedGraph {
-    Search search;
+    const Vocabulary& vocabulary;
+    Lattice lattice;
     uint32_t end;
 };
 
@@ -19,6 +22,10 @@ using EdgeTuple = std::tuple<uint32_t, uint32_t, float, const SymbolCosts*, uint
 }  // namespace
 
 void bind_graph(nb::module_& module) {
+    module.attr("FIRST_CHARACTER") = kFirstCharacter;
+    module.attr("CHARACTER_COUNT") = kCharacterCount;
+    nb::class_<Mixture>(module, "Mixture")
+        .def(nb::init<float, float, float>(), "words"_a, "characters"_a, "each_word"_a);
     nb::class_<SymbolCosts>(module, "SymbolCosts")
         .def(
             "__init__",
@@ -40,7 +47,7 @@ void bind_graph(nb::module_& module) {
         .def(
             "__init__",
             [](SearchedGraph* self, const Vocabulary& vocabulary, Beam beam, LmState history,
-               nb::list edge_list, uint32_t length) {
+               nb::list edge_list, uint32_t length, std::string_view before, Mixture mixture) {
                 const nb::tuple held(edge_list);
                 std::vector<Edge> edges;
                 edges.reserve(held.size());
@@ -58,22 +65,25 @@ void bind_graph(nb::module_& module) {
                 };
                 const uint32_t end =
                     search_graph(search, vocabulary, history, edges, length, pause);
-                new (self) SearchedGraph{std::move(search), end};
+                new (self) SearchedGraph{
+                    vocabulary,
+                    mix_in_characters(search.lattice(), end, vocabulary, before, mixture), end};
             },
-            "vocabulary"_a, "beam"_a, "history"_a, "edges"_a, "length"_a, nb::keep_alive<1, 2>())
+            "vocabulary"_a, "beam"_a, "history"_a, "edges"_a, "length"_a, "before"_a, "mixture"_a,
+            nb::keep_alive<1, 2>())
         .def(
             "candidates",
             [](const SearchedGraph& self, size_t limit) {
-                return to_python(best_candidates(self.search.lattice(), self.end, limit, 0,
-                                                 self.search.vocabulary()));
+                return to_python(
+                    best_candidates(self.lattice, self.end, limit, 0, self.vocabulary));
             },
             "limit"_a)
         .def_prop_ro("has_path",
                      [](const SearchedGraph& self) {
-                         return self.search.lattice().junctions[self.end].cost < kImpossible;
+                         return self.lattice.junctions[self.end].cost < kImpossible;
                      })
         .def("lattice",
-             [](const SearchedGraph& self) { return to_python(self.search.lattice(), self.end); });
+             [](const SearchedGraph& self) { return to_python(self.lattice, self.end); });
 }
 
 }  // namespace keyfst

@@ -11,10 +11,11 @@ constexpr float kNarrowestBeam = 3;
 
 // For each node, how much dearer the best way through it is than the best way of all. The search
 // only compares readings at one node, and cannot see that others have skipped it.
-std::vector<float> detour_costs(View<Edge> edges, uint32_t length) {
-    const auto cost = [](const Edge& edge) {
-        const bool writes = edge.symbols || edge.token != kNone;
-        return edge.cost + (edge.symbols ? edge.symbols->least : 0) + (writes ? kSymbolCost : 0);
+std::vector<float> detour_costs(View<Edge> edges, uint32_t length, const NgramModel& language) {
+    const auto cost = [&](const Edge& edge) {
+        if (edge.symbols) return edge.cost + edge.symbols->least + kSymbolCost;
+        if (edge.token == kNone) return edge.cost;
+        return edge.cost + language.score(NgramModel::kNoHistory, edge.token).cost;
     };
     std::vector<float> forward(size_t{length} + 1, kImpossible), backward = forward;
     forward[0] = backward[length] = 0;
@@ -50,7 +51,7 @@ uint32_t search_graph(Search& search, const Vocabulary& vocabulary, LmState hist
         reached = edge.to;
     }
     const Beam beam = search.beam();
-    const std::vector<float> detours = detour_costs(edges, length);
+    const std::vector<float> detours = detour_costs(edges, length, model.language);
     Search::Node node = search.start(history, vocabulary);
     for (const Edge* edge = edges.begin(); node < length; node = search.close()) {
         pause();

@@ -25,12 +25,15 @@ class Acceptor:
     end: int
 
     @classmethod
-    def of_lattice(cls, lattice: Lattice, text_of: Callable[[int], str], beam: float) -> "Acceptor":
+    def of_lattice(
+        cls, lattice: Lattice, text_of: Callable[[int], str], beam: float, spatial_weight: float
+    ) -> "Acceptor":
         """The arcs on paths within `beam` of the best. `text_of` spells an arc of the lattice."""
         costs, ahead = lattice.spatial + lattice.language, lattice.backward[lattice.target]
         kept = np.flatnonzero(
             lattice.forward[lattice.source] + costs + ahead <= lattice.backward[0] + beam
         )
+        costs = spatial_weight * lattice.spatial + lattice.language
         texts = [text_of(arc) or chr(NOTHING) for arc in kept.tolist()]
         sizes = np.fromiter(map(len, texts), int)
         starts, junctions = offsets(sizes), len(lattice.forward)

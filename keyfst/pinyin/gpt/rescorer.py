@@ -81,15 +81,15 @@ class Rescorer:
         plan = replace(
             LATTICE_PLAN, width=max(LATTICE_PLAN.width, min(nbest, 100)), evaluations=evaluations
         )
+        # The GPT shares in the language's cost alone: what was typed counts in full.
+        acceptor = Acceptor.of_lattice(lattice, text_of, LATTICE_BEAM, 1 / plan.lattice_weight)
         candidates: dict[str, Candidate] = {}
-        for found in self._search(
-            Acceptor.of_lattice(lattice, text_of, LATTICE_BEAM), context, syllables, plan
-        )[:nbest]:
+        for found in self._search(acceptor, context, syllables, plan)[:nbest]:
             pieces = [
                 Piece(text_of(arc) if units[arc] >= 0 else "", kinds[arc], firsts[arc], lasts[arc])
                 for arc in found.arcs
             ]
-            spatial = plan.lattice_weight * float(lattice.spatial[found.arcs].sum())
+            spatial = float(lattice.spatial[found.arcs].sum())
             candidate = graph.candidate(Path(pieces, spatial, found.cost - spatial))
             candidates.setdefault(candidate.text, candidate)
         return list(candidates.values())

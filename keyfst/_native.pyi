@@ -117,12 +117,13 @@ class TapModel:
     bias_drift: float
     tap_variance: float
 
-class DescribedReading:
-    units: list[int]
-    spatial: float
-    language: float
-    coarse: list[float]
-    letters: Array
+class Readings:
+    units: list[list[int]]
+    spatial: list[float]
+    language: list[float]
+    letters: list[int]
+    coarse: Array
+    fine: Array
 
 class SwipeModel:
     def __init__(
@@ -130,12 +131,15 @@ class SwipeModel:
         centres: Sequence[_Point],
         key_of_symbol: Sequence[int],
         symbol_costs: Sequence[float],
+        vowels: Sequence[int],
         weights: dict[str, float],
         input: _Matrix,
         hidden: _Matrix,
         output: _Matrix,
         scale: float,
+        beam: float,
         word_break: float,
+        common_word_break: float,
     ) -> None: ...
 
 class Role(enum.Enum):
@@ -229,7 +233,7 @@ def best_paths(
 def check_strokes(strokes: object) -> bool: ...  # Whether they are in order.
 def describe_swipe(
     model: Model, swipes: SwipeModel, points: Array, history: int, beam: float, limit: int
-) -> list[DescribedReading]: ...
+) -> Readings: ...
 def visit_graph(swipes: SwipeModel, points: Array) -> tuple[list[object], list[list[float]]]: ...
 def minimum_jerk(
     points: Sequence[_Point], durations: Sequence[float], times: Sequence[float]

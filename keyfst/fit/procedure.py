@@ -3,7 +3,7 @@
 import copy
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from keyfst.decoder import Decoder
 from keyfst.errors import InputError
@@ -35,6 +35,7 @@ class Sample:
     model: Model
     utterances: Sequence[Utterance]
     layout: Layout | None = None  # By default, the one that each utterance names.
+    made_up: bool = False  # Such swipes widen what the models see, but choose no weight.
 
     def decoder(self, parameters: Parameters) -> Decoder:
         return Decoder(self.model, self.layout, spatial=parameters)
@@ -48,16 +49,18 @@ def fit(samples: Sequence[Sample], start: Parameters) -> Parameters:
     for sample in samples:
         decoder = sample.decoder(start)
         with_taps, with_swipes = [], []
+        number = swipes[-1].sample + 1 if swipes else 0
         for utterance in sample.utterances:
             keyboard = decoder.keyboard_for(utterance)
             if alignment := align_taps(utterance, keyboard.layout, sample.model.language):
                 aligned.append(alignment)
                 with_taps.append(utterance)
             elif words := swiped_words(utterance, keyboard):
-                swipes += words
+                swipes += [replace(word, sample=number, made_up=sample.made_up) for word in words]
                 with_swipes.append(utterance)
         tapped.append(Sample(sample.model, with_taps[:MAX_TUNING_UTTERANCES], sample.layout))
-        swiped.append(Sample(sample.model, with_swipes[:MAX_TUNING_UTTERANCES], sample.layout))
+        if not sample.made_up:
+            swiped.append(Sample(sample.model, with_swipes[:MAX_TUNING_UTTERANCES], sample.layout))
     if not aligned and not swipes:
         raise InputError(
             'nothing to fit: an utterance needs a "text", and taps alone or one stroke a word'

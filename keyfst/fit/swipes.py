@@ -18,34 +18,32 @@ from keyfst.decoder.context import history
 from keyfst.decoder.keyboard import Keyboard
 from keyfst.evaluation.error_rates import plain_words
 from keyfst.fit.ranking import Ranking, fit_linear, fit_perceptron, random_layers
+from keyfst.fit.variations import variations
 from keyfst.logs import Utterance
 from keyfst.model import Model
 from keyfst.spatial.layout import Layout
 from keyfst.spatial.parameters import Parameters
 from keyfst.spatial.swipes import swipe_model
-from keyfst.strokes import Points
 
 log = logging.getLogger(__name__)
 
-BEAM, READINGS = 16.0, 32
+BEAM, READINGS = 20.0, 80
+# The rivals that the true word is ranked against: how many at most, and how many nats behind it.
+RIVALS, RIVAL_MARGIN = 20, 14
 # With fewer swipes than this, the rescorer is only adjusted and the coarse weights stay.
 ENOUGH_TO_START_OVER = 4000
-SPARSE_INTERVALS = (50, 100)  # Milliseconds: every third swipe is also shown this thinly sampled.
-# Studies often discard swipes that start on the wrong key, so some are made to. In key widths.
-SLOPPY_START = 0.6
+COARSE_ROUNDS, COARSE_SWIPES = 2, 25_000  # Better weights give better alignments and harder rivals.
 
 
 @dataclass
 class SwipedWord:
     model: Model
     layout: Layout
-    points: Points
+    points: Array  # In key widths and milliseconds.
     word: str
     state: int  # Of the language model, after the true words before it.
-
-    def touches(self) -> Array:
-        """The points, in key widths."""
-        return np.multiply(self.points, (*self.layout.to_key_widths, 1))
+    sample: int = 0  # The language model suits each sample's text differently.
+    made_up: bool = False
 
 
 def swiped_words(utterance: Utterance, keyboard: Keyboard) -> list[SwipedWord]:
@@ -55,53 +53,36 @@ def swiped_words(utterance: Utterance, keyboard: Keyboard) -> list[SwipedWord]:
         return []
     found = []
     for at, (word, stroke) in enumerate(zip(words, utterance.strokes, strict=True)):
-        if not isinstance(stroke, str) and len(stroke) > 2:
+        if isinstance(stroke, str) or len(stroke) < 3:
+            continue
+        points = np.multiply(stroke, (*keyboard.layout.to_key_widths, 1))
+        if np.linalg.norm(points[:, :2] - points[0, :2], axis=1).max() > _native.TAP_LENGTH:
             state = history(keyboard.model, " ".join([utterance.context or "", *words[:at]]))
-            found.append(
-                SwipedWord(
-                    keyboard.model, keyboard.layout, stroke, "".join(plain_words(word)), state
-                )
-            )
+            plain = "".join(plain_words(word))
+            found.append(SwipedWord(keyboard.model, keyboard.layout, points, plain, state))
     return found
 
 
-def thinned(points: Points, interval: float) -> Points:
-    """The stroke as a device that samples every `interval` milliseconds would report it."""
-    kept = points[:1]
-    for point in points[1:-1]:
-        if point[2] >= points[0][2] + len(kept) * interval:
-            kept.append(point)
-    return kept + points[1:][-1:]
-
-
-def _started_off(points: Points, slip: Array) -> Points:
-    """The stroke, begun `slip` away and back on course a third of the way in."""
-    moved = np.array(points)
-    moved[:, :2] += slip * np.linspace(1, -2, len(points)).clip(min=0)[:, None]
-    return moved.tolist()
-
-
 def fit_swipes(words: Sequence[SwipedWord], parameters: Parameters) -> None:
-    swipes = parameters.swipes
+    swipes, random = parameters.swipes, np.random.default_rng(0)
+    distinct = list({word.points.tobytes(): word for word in words}.values())
+    examples = []  # A swipe and its variations stay together, so that few straddle a split.
+    for at in random.permutation(len(distinct)):
+        word = distinct[at]
+        varied = [] if word.made_up else variations(word.points, random)
+        examples += [word, *(replace(word, points=points) for points in varied)]
+
     layers = [np.array(layer, np.float32) for layer in swipes.layers()]
-    random = np.random.default_rng(0)
-    examples = []
-    for at, word in enumerate(words):
-        examples.append(word)
-        if at % 3 == 0:
-            examples.append(replace(word, points=thinned(word.points, SPARSE_INTERVALS[at % 2])))
-        elif at % 9 == 1:
-            slip = random.normal(0, SLOPPY_START, 2) / word.layout.to_key_widths
-            examples.append(replace(word, points=_started_off(word.points, slip)))
     weights = np.array([swipes.weights[name] for name in COARSE_FEATURES])
-    start_over = len(words) >= ENOUGH_TO_START_OVER
-    if start_over:
-        for part in (0, 1):  # Better weights give better alignments and harder rivals.
-            weights = fit_linear(_ranking(examples[part::2], parameters), weights)
-            swipes.weights = dict(zip(COARSE_FEATURES, weights.tolist(), strict=True))
-        layers, swipes.scale = random_layers(_native.RESCORER_SIZES), 1.0
+    start_over = len(distinct) >= ENOUGH_TO_START_OVER
+    for _ in range(COARSE_ROUNDS if start_over else 0):
+        chosen = [examples[at] for at in random.permutation(len(examples))[:COARSE_SWIPES]]
+        weights = fit_linear(_ranking(chosen, parameters), weights)
+        swipes.weights = dict(zip(COARSE_FEATURES, weights.tolist(), strict=True))
     ranking = _ranking(examples, parameters)
     log.info("The true word is among the readings of %d of %d strokes", len(ranking), len(examples))
+    if start_over:
+        layers, swipes.scale = random_layers(_native.RESCORER_SIZES), 1.0
     layers, swipes.scale = fit_perceptron(
         ranking, weights, layers, swipes.scale, gently=not start_over
     )
@@ -111,29 +92,39 @@ def fit_swipes(words: Sequence[SwipedWord], parameters: Parameters) -> None:
 
 
 def _ranking(words: Sequence[SwipedWord], parameters: Parameters) -> Ranking:
-    bound = cache(
-        lambda model, layout: swipe_model(layout, model.info.symbols, model.language, parameters)
-    )
-    coarse, fine, language, correct, sizes = [], [], [], [], []
+    @cache
+    def bound(model: Model, layout: Layout) -> _native.SwipeModel:
+        return swipe_model(layout, model.info.symbols, model.language, parameters)
+
+    @cache
+    def spelled(model: Model, *units: int) -> list[str]:
+        return plain_words("".join(map(model.text, units)))
+
+    lists = []
     for word in files.progress(words, "swipes"):
         model = word.model
         readings = _native.describe_swipe(
-            model.native, bound(model, word.layout), word.touches(), word.state, BEAM, READINGS
+            model.native, bound(model, word.layout), word.points, word.state, BEAM, READINGS
         )
-        right = [plain_words("".join(map(model.text, r.units))) == [word.word] for r in readings]
-        if not any(right):
-            continue
-        sizes.append(len(readings))
-        correct += right
-        for reading in readings:
-            language.append(reading.language)
-            coarse.append(np.array(reading.coarse, np.float32))
-            fine.append(reading.letters.astype(np.float16))
+        correct = np.array([spelled(model, *units) == [word.word] for units in readings.units])
+        if correct.any():
+            lists.append(_closest(readings, correct, word.sample))
+    return Ranking.joined(lists)
+
+
+def _closest(readings: _native.Readings, correct: Array, sample: int) -> Ranking:
+    """The true word and its closest rivals."""
+    language, letters = np.array(readings.language, np.float32), np.array(readings.letters)
+    costs = readings.spatial + language
+    truth = costs[correct].min()
+    kept = costs <= min(np.sort(costs)[:RIVALS][-1], truth + RIVAL_MARGIN)
+    kept |= costs == truth
     return Ranking(
-        np.array(sizes, int),
-        np.array(correct),
-        np.array(language, np.float32),
-        np.array(coarse).reshape(-1, len(COARSE_FEATURES)),
-        np.array([len(rows) for rows in fine], int),
-        np.concatenate([np.empty((0, _native.RESCORER_SIZES[0]), np.float16), *fine]),
+        np.array([kept.sum()]),
+        correct[kept],
+        language[kept],
+        np.full(kept.sum(), sample),
+        readings.coarse[kept],
+        letters[kept],
+        readings.fine[np.repeat(kept, letters)].astype(np.float16),
     )

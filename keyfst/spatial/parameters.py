@@ -18,6 +18,14 @@ Positive = Annotated[float, msgspec.Meta(ge=1e-4, le=1e4)]
 NotNegative = Annotated[float, msgspec.Meta(ge=0, le=1e4)]
 Share = Annotated[float, msgspec.Meta(ge=0, lt=1)]
 DEFAULTS = files.DATA / "spatial.toml"
+# The swipes of a file from keyfst 0.2 were fitted together, without the later features. So those
+# stay out of its rescorer and its ways, and the later kinds of reading are dear.
+INPUTS_OF_0_2 = 36
+SWIPES_OF_0_2 = {
+    "beam": 1.35,
+    "second_word": 12,
+    "weights": {"strayed": 0, "hesitated": 0, "confused": 12, "lifted": 12},
+}
 
 
 class Scatter(msgspec.Struct, forbid_unknown_fields=True):
@@ -75,6 +83,9 @@ class Taps(msgspec.Struct, forbid_unknown_fields=True):
 
 class Swipes(msgspec.Struct, forbid_unknown_fields=True):
     scale: Positive
+    beam: Annotated[float, msgspec.Meta(ge=0.1, le=4)]  # Multiplies the decoder's.
+    second_word: NotNegative  # For two common words in one stroke.
+    vowels: str  # Letters that spellers confuse with each other.
     weights: dict[str, NotNegative]
     rescorer: list[str]  # Each layer's matrix: a line for each input, and one for the bias.
 
@@ -88,9 +99,11 @@ class Swipes(msgspec.Struct, forbid_unknown_fields=True):
         sizes = _native.RESCORER_SIZES
         if len(self.rescorer) != len(sizes) - 1:
             raise ValueError(f"the rescorer has {len(sizes) - 1} layers")
-        layers = []
+        layers: list[list[list[float]]] = []
         for text, (inputs, outputs) in zip(self.rescorer, pairwise(sizes), strict=True):
             values = list(map(float, text.split()))
+            if not layers and len(values) == (INPUTS_OF_0_2 + 1) * outputs:
+                values[-outputs:-outputs] = [0] * ((inputs - INPUTS_OF_0_2) * outputs)
             if len(values) != (inputs + 1) * outputs or not all(abs(v) <= 1e4 for v in values):
                 raise ValueError(f"a rescorer layer needs {inputs + 1} × {outputs} modest numbers")
             layers.append([values[at : at + outputs] for at in range(0, len(values), outputs)])
@@ -116,7 +129,7 @@ class Parameters(msgspec.Struct, forbid_unknown_fields=True):
             return path
         try:
             own = {} if path is None else tomllib.loads(files.read_text(path))
-            return msgspec.convert(_overlay(_defaults(), own), cls)
+            return msgspec.convert(_overlay(_defaults_for(own), own), cls)
         except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
             cure = "mend it, or write the file again with `keyfst fit`"
             raise InputError(f"{error}; {cure}", path or DEFAULTS) from error
@@ -138,6 +151,12 @@ class Parameters(msgspec.Struct, forbid_unknown_fields=True):
 @cache
 def _defaults() -> dict[str, Any]:
     return tomllib.loads(DEFAULTS.read_text("utf-8"))
+
+
+def _defaults_for(own: dict[str, Any]) -> dict[str, Any]:
+    swipes = own.get("swipes")
+    is_old = isinstance(swipes, dict) and "rescorer" in swipes and "second_word" not in swipes
+    return _overlay(_defaults(), {"swipes": SWIPES_OF_0_2}) if is_old else _defaults()
 
 
 def _overlay(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:

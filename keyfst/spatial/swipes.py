@@ -24,10 +24,13 @@ def swipe_model(
         [(key.x * across, key.y * down) for key in layout.keys],
         [_native.NONE if key is None else key for key in symbol_keys],
         [0 if symbol in keys else parameters.words.borrowed_key for symbol in symbols],
+        [keys[vowel] for vowel in parameters.swipes.vowels if vowel in keys],
         parameters.swipes.weights,
         first,
         hidden,
         output,
         parameters.swipes.scale,
+        parameters.swipes.beam,
         word_break,
+        parameters.swipes.second_word,
     )

@@ -11,7 +11,7 @@ import keyfst
 from keyfst import files
 from keyfst._native import Kind, Path, Piece
 from keyfst.decoder.rejoin import rejoined
-from keyfst.fit.swipes import thinned
+from keyfst.fit.variations import thinned
 
 coordinates = st.floats(-0.3, 1.3)
 stroke = st.lists(st.tuples(coordinates, coordinates), min_size=1, max_size=5).map(
@@ -74,7 +74,10 @@ def test_swipes_sampled_every_100_ms_decode(bundled):
     decoder = bundled("en")
     assert (
         decoder.decode(
-            [thinned(swipe(decoder, w), 100) for w in ("thank", "you", "very", "much")]
+            [
+                thinned(np.array(swipe(decoder, w)), 100).tolist()
+                for w in ("thank", "you", "very", "much")
+            ]
         ).text
         == "Thank you very much"
     )

@@ -71,30 +71,33 @@ def test_the_trainer_sees_the_costs_that_the_search_computes(bundled):
     swipes = decoder.parameters.swipes
     word = swiped_words(simulated(decoder.parameters, "swipe", 1)[0], decoder.keyboard)[1]
     readings = keyfst._native.describe_swipe(
-        word.model.native, decoder.keyboard.swipes, word.touches(), word.state, 14, 20
+        word.model.native, decoder.keyboard.swipes, word.points, word.state, 14, 20
     )
-    assert len(readings) > 3
-    for reading in readings:
-        rows, coarse, cost = reading.letters, reading.coarse, reading.spatial
-        for layer in swipes.layers():
-            output = rows @ layer[:-1] + layer[-1]
-            rows = output.clip(min=0)
-        expected = np.dot(coarse, [swipes.weights[name] for name in COARSE_FEATURES]) + output.sum()
-        assert cost == pytest.approx(swipes.scale * expected, abs=0.01)
+    assert len(readings.units) > 3
+    rows = readings.fine
+    for layer in swipes.layers():
+        output = rows @ layer[:-1] + layer[-1]
+        rows = output.clip(min=0)
+    fine = [letters.sum() for letters in np.split(output, np.cumsum(readings.letters)[:-1])]
+    coarse = readings.coarse @ [swipes.weights[name] for name in COARSE_FEATURES]
+    assert readings.spatial == pytest.approx(swipes.scale * (coarse + fine), abs=0.01)
 
 
 def test_the_rankers_learn():
     random = np.random.default_rng(0)
     coarse, fine, language = (
-        random.uniform(0, 2, (12000, 2)),
-        random.normal(size=(12000, 3)),
-        random.uniform(0, 3, 12000),
+        random.uniform(0, 2, (40000, 2)),
+        random.normal(size=(40000, 3)),
+        random.uniform(0, 3, 40000),
     )
 
+    samples = np.arange(40000) // 4 % 2  # The language model says nothing of the second's text.
+
     def ranking(costs):
-        noisy = (costs + language - random.gumbel(size=12000)).reshape(-1, 4)
+        noisy = (costs + language * (samples == 0) - random.gumbel(size=40000)).reshape(-1, 4)
         correct = (noisy == noisy.min(axis=1, keepdims=True)).ravel()
-        return Ranking(np.full(3000, 4), correct, language, coarse, np.ones(12000, int), fine)
+        letters = np.ones(40000, int)
+        return Ranking(np.full(10000, 4), correct, language, samples, coarse, letters, fine)
 
     assert fit_linear(ranking(coarse @ (2, 0.5)), np.ones(2)) == pytest.approx((2, 0.5), abs=0.25)
     layers, scale = fit_perceptron(

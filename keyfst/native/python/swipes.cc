@@ -58,39 +58,41 @@ std::vector<Touch> touches_of(const Touches& points) {
     return touches;
 }
 
-// A reading, with all that fitting needs to price it anew.
-struct DescribedReading {
-    std::vector<uint32_t> units;
-    float spatial = 0, language = 0;
-    std::vector<float> coarse;  // in the order of kCoarseFeatures
-    std::vector<Rescorer::Inputs> letters;
+// A swipe's readings, with all that fitting needs to price them anew.
+struct Readings {
+    std::vector<std::vector<uint32_t>> units;
+    std::vector<float> spatial, language;
+    std::vector<std::array<float, std::size(kCoarseFeatures)>> coarse;
+    std::vector<uint32_t> letters;  // how many rows of `fine` each has
+    std::vector<Rescorer::Inputs> fine;
 };
 
-std::vector<DescribedReading> describe_swipe(const Model& model, const SwipeModel& swipes,
-                                             const Touches& points, LmState history, float beam,
-                                             size_t limit) {
+Readings describe_swipe(const Model& model, const SwipeModel& swipes, const Touches& points,
+                        LmState history, float beam, size_t limit) {
     swipes.check(model);
     require(history < model.language.state_count(), "no such language-model state");
     thread_local SwipeReader reader;
     const Vocabulary vocabulary(model);
     FineFeatures fine;
-    std::vector<DescribedReading> all;
+    Readings all;
     for (const SwipeReader::Reading& reading :
          reader.read(touches_of(points), vocabulary, swipes, history, beam, limit)) {
-        DescribedReading& described = all.emplace_back();
-        described.spatial = reading.cost;
+        all.spatial.push_back(reading.cost - reading.word_breaks);
+        all.language.push_back(reading.word_breaks);
+        all.units.emplace_back();
         LmState state = history;
         for (const Lexicon::Exit& exit : reading.units) {
             const NgramModel::Step step = model.language.score(state, exit.token);
-            described.units.push_back(exit.unit);
-            described.language += exit.cost + step.cost;
+            all.units.back().push_back(exit.unit);
+            all.language.back() += exit.cost + step.cost;
             state = step.next;
         }
-        const Coarse sums = coarse_features(reader.trace(), reading.visits, reading.left_out);
-        for (const NamedFeature& named : kCoarseFeatures)
-            described.coarse.push_back(sums.*named.feature);
-        for (const Letter& letter : fine.of(reader.trace(), reading.visits))
-            described.letters.push_back(Rescorer::inputs_of(letter));
+        const Coarse sums = coarse_features(reader.trace(), reading.letters);
+        auto& row = all.coarse.emplace_back();
+        for (size_t at = 0; at < row.size(); ++at) row[at] = sums.*kCoarseFeatures[at].feature;
+        const View<Letter> letters = fine.of(reader.trace(), reading.letters);
+        all.letters.push_back(count(letters));
+        for (const Letter& letter : letters) all.fine.push_back(Rescorer::inputs_of(letter));
     }
     return all;
 }
@@ -108,7 +110,8 @@ nb::tuple visit_graph(const SwipeModel& swipes, const Touches& points) {
         visits.append(nb::module_::import_("types").attr("SimpleNamespace")(
             "key"_a = visit.key, "miss"_a = std::pair(visit.miss.x, visit.miss.y),
             "stop"_a = prices.stop, "start"_a = prices.start, "arrival"_a = prices.arrival,
-            "end"_a = prices.end));
+            "end"_a = prices.end, "lift"_a = prices.lift,
+            "is_clear_vowel"_a = prices.is_clear_vowel));
     }
     for (uint32_t stop = 0; stop < graph.stops().size(); ++stop)
         ways.append(std::vector<float>(graph.ways(stop).begin(), graph.ways(stop).end()));
@@ -130,23 +133,27 @@ void bind_swipes(nb::module_& module) {
             "__init__",
             [](SwipeModel* self, const std::vector<std::pair<float, float>>& centres,
                std::vector<uint32_t> key_of_symbol, std::vector<float> symbol_costs,
-               const NamedWeights& weights, decltype(Rescorer::input) input,
-               decltype(Rescorer::hidden) hidden, decltype(Rescorer::output) output, float scale,
-               float word_break) {
-                new (self) SwipeModel{points_of(centres), key_of_symbol,           symbol_costs,
-                                      coarse_of(weights), {input, hidden, output}, scale,
-                                      word_break};
+               std::vector<uint32_t> vowels, const NamedWeights& weights,
+               decltype(Rescorer::input) input, decltype(Rescorer::hidden) hidden,
+               decltype(Rescorer::output) output, float scale, float beam, float word_break,
+               float common_word_break) {
+                new (self)
+                    SwipeModel{points_of(centres), key_of_symbol,           symbol_costs, vowels,
+                               coarse_of(weights), {input, hidden, output}, scale,        beam,
+                               word_break,         common_word_break};
             },
-            "centres"_a, "key_of_symbol"_a, "symbol_costs"_a, "weights"_a, "input"_a, "hidden"_a,
-            "output"_a, "scale"_a, "word_break"_a);
-    nb::class_<DescribedReading>(module, "DescribedReading")
-        .def_ro("units", &DescribedReading::units)
-        .def_ro("spatial", &DescribedReading::spatial)
-        .def_ro("language", &DescribedReading::language)
-        .def_ro("coarse", &DescribedReading::coarse)
+            "centres"_a, "key_of_symbol"_a, "symbol_costs"_a, "vowels"_a, "weights"_a, "input"_a,
+            "hidden"_a, "output"_a, "scale"_a, "beam"_a, "word_break"_a, "common_word_break"_a);
+    nb::class_<Readings>(module, "Readings")
+        .def_ro("units", &Readings::units)
+        .def_ro("spatial", &Readings::spatial)
+        .def_ro("language", &Readings::language)
+        .def_ro("letters", &Readings::letters)
         .def_prop_ro(
-            "letters",
-            [](const DescribedReading& self) { return to_numpy<float>(View(self.letters)); },
+            "coarse", [](const Readings& self) { return to_numpy<float>(View(self.coarse)); },
+            nb::rv_policy::move)
+        .def_prop_ro(
+            "fine", [](const Readings& self) { return to_numpy<float>(View(self.fine)); },
             nb::rv_policy::move);
     module.def("visit_graph", &visit_graph, "swipes"_a, "points"_a);
     module.def("describe_swipe", &describe_swipe, "model"_a, "swipes"_a, "points"_a, "history"_a,

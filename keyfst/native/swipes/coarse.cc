@@ -2,22 +2,30 @@
 
 namespace keyfst {
 
-Coarse coarse_features(const Trace& trace, View<Visit> visits, uint32_t left_out) {
+Coarse coarse_features(const Trace& trace, View<Aligned> letters) {
     Coarse sums;
-    sums.left_out = static_cast<float>(left_out);
     const auto add = [&](Coarse::Feature feature, float value) { sums.*feature += value; };
-    coarse_start(trace, visits[0], add);
-    for (size_t i = 1; i < visits.size(); ++i) {
-        const Visit &from = visits[i - 1], &to = visits[i];
-        if (from.key == to.key && from.site == to.site) {
-            add(&Coarse::doubled, 1);
-            continue;
+    const Visit* from = nullptr;
+    for (const auto& [to, fate] : letters) {
+        sums.confused += fate == Fate::kConfused;
+        sums.left_out += fate == Fate::kLeftOut;
+        sums.unreached += fate == Fate::kUnreached;
+        if (!is_visited(fate)) continue;
+        if (from == nullptr) {
+            coarse_start(trace, to, add);
+        } else if (from->key == to.key && from->site == to.site) {
+            sums.doubled += 1;
+        } else {
+            coarse_way(trace, from->site, to.site, add);
+            coarse_arrival(trace, to, add);
+            sums.wobble += coarse_wobble(from->miss, to.miss);
         }
-        coarse_way(trace, from.site, to.site, add);
-        coarse_arrival(trace, to, add);
-        add(&Coarse::wobble, coarse_wobble(from.miss, to.miss));
+        from = &to;
     }
-    coarse_end(trace, visits.back(), add);
+    if (sums.unreached > 0)
+        coarse_lift(trace, from->site, add);
+    else
+        coarse_end(trace, *from, add);
     return sums;
 }
 

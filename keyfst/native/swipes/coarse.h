@@ -11,6 +11,22 @@ namespace keyfst {
 struct Visit {
     uint32_t key, site;
     Point centre, miss;  // of the key, and from there to the site
+    float nearest = 0;   // the distance from the site to the nearest letter's key
+};
+
+// How a reading accounts for one of its letters.
+enum class Fate : uint8_t {
+    kSwiped,
+    kConfused,   // the finger went to another vowel
+    kLeftOut,    // it went on to the next letter
+    kUnreached,  // it was lifted before
+};
+inline bool is_visited(Fate fate) { return fate == Fate::kSwiped || fate == Fate::kConfused; }
+
+// A letter that was not visited has its own key, and the site of the letter before.
+struct Aligned {
+    Visit visit;
+    Fate fate;
 };
 
 // A number for each feature: its weight, or its sum over a word.
@@ -19,17 +35,26 @@ struct Coarse {
 
     float first_miss_x = 0, first_miss_y = 0;  // from the first letter's key to its site
     float lead_in = 0;                         // the way swiped before that site
-    float letter = 0;                          // each later letter that the finger went to
-    float miss_x = 0, miss_y = 0;              // from its key to its site
-    float hurried = 0, straight = 0;           // the finger did not slow down there, or turn
-    float wobble = 0;                          // how the miss differs from the letter before's
-    float detour = 0;                          // the way between two letters, beyond the direct one
+
+    float letter = 0;                 // each later letter that the finger went to
+    float miss_x = 0, miss_y = 0;     // from its key to its site
+    float hurried = 0, straight = 0;  // the finger did not slow down there, or turn
+    float wobble = 0;                 // how the miss differs from the letter before's
+
+    float detour = 0;                               // between two letters, beyond the direct way
     float skipped_corners = 0, skipped_pauses = 0;  // on that way
-    float shared_site = 0;                          // two keys are meant at one site
-    float doubled = 0;                              // one key stands for two letters
-    float left_out = 0;                             // the finger never went to a letter
-    float last_miss_x = 0, last_miss_y = 0;         // from the last letter's key to the trace's end
-    float tail = 0;                                 // the way swiped after the last letter's site
+    // Detours and pauses again, levelling off: a finger that has gone astray may go far, and wait
+    // long.
+    float strayed = 0, hesitated = 0;
+
+    float shared_site = 0;                            // two keys are meant at one site
+    float doubled = 0;                                // one key stands for two letters
+    float left_out = 0, confused = 0, unreached = 0;  // the letters of each such fate
+
+    float last_miss_x = 0, last_miss_y = 0;  // from the last letter's key to the trace's end
+    float tail = 0;                          // the way swiped after the last letter's site
+    float lifted = 0;                        // the word is unfinished
+    float flight = 0;                        // the way swiped after the last letter reached
 };
 
 // What files of parameters call the features.
@@ -56,11 +81,20 @@ inline constexpr NamedFeature kCoarseFeatures[] = {
     {"last_miss_x", &Coarse::last_miss_x},
     {"last_miss_y", &Coarse::last_miss_y},
     {"tail", &Coarse::tail},
+    {"strayed", &Coarse::strayed},
+    {"hesitated", &Coarse::hesitated},
+    {"confused", &Coarse::confused},
+    {"unreached", &Coarse::unreached},
+    {"lifted", &Coarse::lifted},
+    {"flight", &Coarse::flight},
 };
 static_assert(std::size(kCoarseFeatures) * sizeof(float) == sizeof(Coarse), "a name is missing");
 
 // Quadratic near zero and linear far out, so that one sloppy letter is not fatal.
 inline float soft(float error) { return std::sqrt(error * error + 0.25f) - 0.5f; }
+
+// Linear near zero, and never above 1.
+inline float levelled(float value) { return value / (1 + value); }
 
 // These call `add(feature, value)`, so one definition serves both scoring and fitting.
 template <typename Add>
@@ -74,9 +108,14 @@ template <typename Add>
 void coarse_way(const Trace& trace, uint32_t from_site, uint32_t to_site, Add add) {
     if (from_site == to_site) return add(&Coarse::shared_site, 1);
     const Trace::Site &a = trace.sites[from_site], &b = trace.sites[to_site];
-    add(&Coarse::detour, soft((to_site - from_site) * trace.spacing - (b.at - a.at).length()));
-    add(&Coarse::skipped_corners, b.corners_before - a.corners_before - a.corner);
-    add(&Coarse::skipped_pauses, b.pauses_before - a.pauses_before - a.pause);
+    const float detour = soft((to_site - from_site) * trace.spacing - (b.at - a.at).length());
+    const float corners = b.corners_before - a.corners_before - a.corner;
+    const float pauses = b.pauses_before - a.pauses_before - a.pause;
+    add(&Coarse::detour, detour);
+    add(&Coarse::skipped_corners, corners);
+    add(&Coarse::skipped_pauses, pauses);
+    add(&Coarse::strayed, levelled(detour));
+    add(&Coarse::hesitated, levelled(pauses));
 }
 
 template <typename Add>
@@ -103,6 +142,15 @@ void coarse_end(const Trace& trace, const Visit& last, Add add) {
     add(&Coarse::tail, soft((count(trace.sites) - 1 - last.site) * trace.spacing));
 }
 
-Coarse coarse_features(const Trace& trace, View<Visit> visits, uint32_t left_out);
+// The end of a word whose last letters were never reached.
+template <typename Add>
+void coarse_lift(const Trace& trace, uint32_t site, Add add) {
+    const uint32_t last = count(trace.sites) - 1;
+    add(&Coarse::lifted, 1);
+    add(&Coarse::flight, soft((last - site) * trace.spacing));
+    if (site != last) coarse_way(trace, site, last, add);
+}
+
+Coarse coarse_features(const Trace& trace, View<Aligned> letters);
 
 }  // namespace keyfst

@@ -30,6 +30,9 @@ void describe_visit(const Trace& trace, const Visit& visit, Point in, Point out,
     letter.ideal_straightness = in.dot(out);
     letter.heading_in = real_in.dot(in);
     letter.heading_out = real_out.dot(out);
+    letter.nearest_key = visit.nearest;
+    letter.sideways = std::abs(in.x);
+    letter.local_speed = std::log((near(1).time - near(-1).time + 2) / 50);
 }
 
 void describe_way(const Trace& trace, const Visit& from, const Visit& to, float expected_time,
@@ -44,6 +47,13 @@ void describe_way(const Trace& trace, const Visit& from, const Visit& to, float 
     if (from.site == to.site) return;
     letter.skipped_corners = b.corners_before - a.corners_before - a.corner;
     letter.skipped_pauses = b.pauses_before - a.pauses_before - a.pause;
+    for (uint32_t at = from.site + 1; at <= to.site; ++at) {
+        const Trace::Site& site = trace.sites[at];
+        letter.longest_sample_step = std::max(letter.longest_sample_step, site.sample_step);
+        if (at < from.site + 2 || at + 2 > to.site) continue;
+        letter.slowest = std::max(letter.slowest, site.slowness);
+        letter.sharpest = std::max(letter.sharpest, site.turn);
+    }
 }
 
 // How the trace between two visits departs from one segment of the ideal trajectory.
@@ -78,17 +88,91 @@ void describe_ends(const Trace& trace, View<Visit> visits, Letter& first, Letter
     last.tail = (count(trace.sites) - 1 - visits.back().site) * trace.spacing;
     first.end_slowness = trace.sites.front().slowness;
     last.end_slowness = trace.sites.back().slowness;
+    const Point start = trace.sites.front().at - visits[0].centre;
+    const Point end = trace.sites.back().at - visits.back().centre;
+    first.end_distance_x = std::abs(start.x);
+    first.end_distance_y = std::abs(start.y);
+    last.end_distance_x = std::abs(end.x);
+    last.end_distance_y = std::abs(end.y);
+}
+
+float closest_pass(const Trace& trace, uint32_t first, uint32_t last, Point key) {
+    float closest = kImpossible;
+    for (const Trace::Site& site : View(trace.sites).slice(first, last + 1))
+        closest = std::min(closest, (site.at - key).dot(site.at - key));
+    return std::sqrt(closest);
+}
+
+// A letter that was not visited has no row: the last one visited before it tells of it.
+void describe_unvisited(const Trace& trace, View<Aligned> aligned, std::vector<Letter>& letters) {
+    const uint32_t last_site = count(trace.sites) - 1;
+    size_t row = 0;
+    for (size_t i = 1; i < aligned.size(); ++i) {
+        const auto& [visit, fate] = aligned[i];
+        row += is_visited(fate);
+        Letter& letter = letters[row];
+        if (fate == Fate::kLeftOut) {
+            letter.left_out = 1;
+            letter.left_out_distance =
+                closest_pass(trace, visit.site, aligned[i + 1].visit.site, visit.centre);
+        } else if (fate == Fate::kUnreached && letter.lifted) {
+            letter.unreached_length += (visit.centre - aligned[i - 1].visit.centre).length() / 4;
+        } else if (fate == Fate::kUnreached) {
+            const Point end = trace.sites.back().at;
+            const Point heading = (end - trace.sites[std::max(last_site, 2u) - 2].at).direction();
+            letter.lifted = 1;
+            letter.unreached_length = (visit.centre - end).length() / 4;
+            letter.lift_heading = heading.dot((visit.centre - end).direction());
+        }
+    }
+}
+
+// What each letter is told of its neighbours, and of the whole word.
+void describe_word(const Trace& trace, View<Visit> visits, std::vector<Letter>& letters) {
+    const float share = 1.f / visits.size();
+    Point middle, mean_miss;
+    float distance = 0, wobble = 0, spread = 1, stretch = 0;
+    for (size_t i = 0; i < visits.size(); ++i) {
+        middle = middle + visits[i].centre * share;
+        mean_miss = mean_miss + visits[i].miss * share;
+        distance += visits[i].miss.length() * share;
+        wobble += letters[i].wobble * share;
+    }
+    for (const Visit& visit : visits) {
+        spread += (visit.centre - middle).dot(visit.centre - middle);
+        stretch += (visit.centre - middle).dot(visit.miss);
+    }
+    const float sparseness = std::log(1 + trace.sampling_interval / 50);
+    const float length = std::log(1 + trace.spacing * trace.sites.size() / 10);
+    for (size_t i = 0; i < visits.size(); ++i) {
+        Letter& letter = letters[i];
+        const bool last = i + 1 == visits.size();
+        const uint32_t from = i == 0 ? 0 : visits[i - 1].site;
+        const uint32_t to = last ? count(trace.sites) - 1 : visits[i + 1].site;
+        letter.closest_pass = closest_pass(trace, from, to, visits[i].centre);
+        letter.miss_off_mean = (visits[i].miss - mean_miss).length();
+        letter.outward = visits[i].miss.dot((visits[i].centre - middle).direction());
+        letter.next_ideal_length = last ? 0 : letters[i + 1].ideal_length;
+        letter.next_wobble = last ? 0 : letters[i + 1].wobble;
+        letter.sparseness = sparseness;
+        letter.mean_distance = distance;
+        letter.mean_wobble = wobble;
+        letter.stretch = 4 * stretch / spread;
+        letter.length = length;
+    }
 }
 
 }  // namespace
 
-View<Letter> FineFeatures::of(const Trace& trace, View<Visit> visits) {
+View<Letter> FineFeatures::of(const Trace& trace, View<Aligned> aligned) {
+    visits_.clear();
+    for (const auto& [visit, fate] : aligned)
+        if (is_visited(fate)) visits_.push_back(visit);
+    const View<Visit> visits = visits_;
     plan(visits);
     const Trace::Site &start = trace.sites[visits[0].site], &end = trace.sites[visits.back().site];
     const float pace = (end.time - start.time) / ideal_time_;
-    const float sparseness = std::log(1 + trace.sampling_interval / 50);
-    Point mean_miss;
-    for (const Visit& visit : visits) mean_miss = mean_miss + visit.miss * (1.f / visits.size());
+    const float log_pace = std::log((pace + 20) / 150);
 
     letters_.assign(visits.size(), Letter{});
     size_t knot = 0;
@@ -102,13 +186,15 @@ View<Letter> FineFeatures::of(const Trace& trace, View<Visit> visits) {
 
         letter.is_doubled = i > 0 && !moved;
         letter.shares_site = i > 0 && visit.site == before.site;
-        letter.sparseness = sparseness;
-        letter.miss_off_mean = (visit.miss - mean_miss).length();
+        letter.pace = log_pace;
+        letter.ideal_speed = ideal_.speed(knot);
         describe_visit(trace, visit, approach.direction(), leaving.direction(), letter);
         describe_way(trace, before, visit, moved ? pace * durations_[knot - 1] : 0, letter);
         if (moved) describe_departure(trace, before, visit, ideal_, knot - 1, letter);
     }
     describe_ends(trace, visits, letters_.front(), letters_.back());
+    describe_unvisited(trace, aligned, letters_);
+    describe_word(trace, visits, letters_);
     return letters_;
 }
 

@@ -36,16 +36,37 @@ struct Letter {
 
     // What the word leaves unexplained at either end, and how slow the finger was there.
     float lead_in, tail, end_slowness;
+
+    // The letters after it that the finger never went to.
+    float left_out, left_out_distance;  // from that letter's key to the trace
+    float lifted, unreached_length;
+    float lift_heading;  // the finger's last direction, against the way to the next key
+
+    // More of where the finger was.
+    float end_distance_x, end_distance_y;  // from a first or last letter to the trace's end
+    float nearest_key;                     // how near it was to any key
+    float closest_pass;                    // how near it came to this one, between its neighbours
+    float outward;                         // the miss, away from the middle of the word
+    float sideways;                        // the word's way here is along the rows
+    float next_ideal_length, next_wobble;
+    float local_speed, ideal_speed;
+
+    // The worst of the way from the letter before.
+    float slowest, sharpest, longest_sample_step;
+
+    // The whole word.
+    float pace, mean_distance, mean_wobble, stretch, length;
 };
 
 class FineFeatures {
 public:
     // Valid until the next call.
-    View<Letter> of(const Trace& trace, View<Visit> visits);
+    View<Letter> of(const Trace& trace, View<Aligned> aligned);
 
 private:
     void plan(View<Visit> visits);
 
+    std::vector<Visit> visits_;
     MinimumJerk ideal_;
     std::vector<Point> knots_;  // a doubled letter has one
     std::vector<float> durations_;

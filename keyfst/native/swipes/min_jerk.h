@@ -15,6 +15,7 @@ public:
     void fit(View<Point> points, View<float> durations);
     // The position after `fraction` of the time from point `segment` to the next.
     Point at(size_t segment, float fraction) const;
+    float speed(size_t point) const { return knots_[point].velocity.length(); }
 
 private:
     struct Knot {

@@ -6,13 +6,13 @@
 namespace keyfst {
 namespace {
 
-constexpr float kWidestBeam = 300;  // as good as none, but it keeps the limits below finite
+constexpr float kWidestBeam = 1000;  // as good as none, but it keeps the limits below finite
 // The first walk's beam, the second's, and how far behind the best a reading is kept: in beams.
-constexpr float kFirstTry = 0.7f, kSecondTry = 2, kRivalMargin = 0.75f;
+constexpr float kFirstTry = 0.6f, kSecondTry = 1.6f, kRivalMargin = 0.55f;
 // Bounds the work on a scribble that fits nothing: tokens at a stop, for each nat of beam.
-constexpr float kTokensPerNat = 2.5f;
+constexpr float kTokensPerNat = 3.5f;
 // A score is poor above this many nats, and this many for each key width swiped.
-constexpr float kPoorScore = 14, kPoorScorePerKey = 0.6f;
+constexpr float kPoorScore = 15, kPoorScorePerKey = 0.45f;
 
 }  // namespace
 
@@ -22,7 +22,7 @@ View<SwipeReader::Reading> SwipeReader::read(View<Touch> touches, const Vocabula
     trace_.resample(touches);
     if (limit == 0) return {};
     graph_.build(trace_, swipes);
-    beam = std::min(beam, kWidestBeam);
+    beam = std::min(beam * swipes.beam, kWidestBeam);
     const float margin = kRivalMargin * beam;
     const auto walk = [&](float width, float bound) {
         const size_t most_tokens = static_cast<size_t>(kTokensPerNat * width) + 1;
@@ -46,19 +46,18 @@ View<SwipeReader::Reading> SwipeReader::rescore(const SwipeModel& swipes, size_t
         if (readings_.size() == found) readings_.emplace_back();
         Reading& reading = readings_[found];
         walk_.units_of(ending, reading.units);
-        reading.left_out = walk_.visits_of(ending, reading.visits);
+        walk_.letters_of(ending, reading.letters);
 
         // Words that differ only in case, accents or analysis share one alignment.
         uint64_t alignment = 1;
-        for (const Visit& visit : reading.visits)
-            alignment = mix(alignment, pack(visit.key, visit.site));
+        for (const auto& [visit, fate] : reading.letters)
+            alignment = mix(alignment, pack(visit.key, visit.site << 2 | uint32_t(fate)));
         uint32_t& twin = seen_visits_[alignment];
         if (twin == kNone) twin = found;
-        reading.fine = twin == found ? swipes.rescorer.cost(fine_.of(trace_, reading.visits))
+        reading.fine = twin == found ? swipes.rescorer.cost(fine_.of(trace_, reading.letters))
                                      : readings_[twin].fine;
-        reading.cost = swipes.scale * (ending.spatial + reading.fine);
-        for (size_t at = 0; at + 1 < reading.units.size(); ++at)
-            if (reading.units[at].right_class == 0) reading.cost += swipes.word_break;
+        reading.word_breaks = ending.word_breaks;
+        reading.cost = swipes.scale * (ending.spatial + reading.fine) + ending.word_breaks;
         ++found;
     }
     return View(readings_).slice(0, found);

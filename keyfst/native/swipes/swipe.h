@@ -10,8 +10,8 @@ class SwipeReader {
 public:
     struct Reading {
         std::vector<Lexicon::Exit> units;
-        std::vector<Visit> visits;
-        uint32_t left_out;  // letters that the finger never went to
+        std::vector<Aligned> letters;
+        float word_breaks;  // their share of the cost
         float cost;
         float fine;  // the rescorer's share of the cost, before scaling
     };

@@ -10,11 +10,30 @@ constexpr float kMaxSites = 1000;
 constexpr float kSparseInterval = 30;  // milliseconds; longer gaps are bridged by a curve
 constexpr float kUsualInterval = 16;   // for a stroke without times
 constexpr double kLongestPause = 1e4;
+// A last sample is stray if it lies this far off, and was reached this many times faster than any.
+constexpr float kStrayDistance = 1, kStraySpeed = 2;
+constexpr size_t kSamplesToJudgeBy = 5;
 
 float median(std::vector<float>& values) {
     const auto middle = values.begin() + values.size() / 2;
     std::nth_element(values.begin(), middle, values.end());
     return *middle;
+}
+
+// Devices sometimes report where another finger is as the end of a stroke.
+View<Touch> without_stray_end(View<Touch> touches) {
+    const auto step = [&](size_t i) { return (touches[i].at - touches[i - 1].at).length(); };
+    const auto speed = [&](size_t i) {
+        return step(i) / std::max<double>(touches[i].time - touches[i - 1].time, kUsualInterval);
+    };
+    size_t last = touches.size() - 1;
+    while (last > 0 && step(last) == 0) --last;
+    if (last < kSamplesToJudgeBy || step(last) < kStrayDistance) return touches;
+    if (const double took = touches[last].time - touches[last - 1].time; took > kSparseInterval)
+        return touches;  // The device missed the way there.
+    for (size_t i = 1; i < last; ++i)
+        if (kStraySpeed * speed(i) > speed(last)) return touches;
+    return touches.slice(0, last);
 }
 
 }  // namespace
@@ -27,7 +46,7 @@ float path_length(View<Touch> touches) {
 }
 
 void Trace::resample(View<Touch> touches) {
-    fill_gaps(touches);
+    fill_gaps(without_stray_end(touches));
     place_sites();
     measure_sites();
     find_landmarks();
@@ -45,6 +64,7 @@ void Trace::fill_gaps(View<Touch> touches) {
     const bool timed = touches.back().time > touches[0].time;
 
     dense_.assign(1, {touches[0].at, 0});
+    sample_steps_.assign(1, 0);
     for (size_t i = 1; i < touches.size(); ++i) {
         const Point from = touches[i - 1].at, to = touches[i].at;
         const Point leave = (to - touches[i < 2 ? 0 : i - 2].at) * 0.5f;
@@ -55,6 +75,7 @@ void Trace::fill_gaps(View<Touch> touches) {
             const Point bend = (leave * v - reach * u) * (u * v);
             dense_.push_back({from + (to - from) * (u * u * (3 - 2 * u)) + bend,
                               dense_.back().time + interval / pieces});
+            sample_steps_.push_back((to - from).length());
         }
     }
 }
@@ -85,6 +106,7 @@ void Trace::place_sites() {
     double entered = 0;
     for (int i = 0; i <= steps; ++i) {
         sites[i].at = advance_to(i * spacing).at;
+        sites[i].sample_step = sample_steps_[next];
         const double left = i == steps ? dense_.back().time : advance_to((i + 0.5f) * spacing).time;
         sites[i].time = static_cast<float>(entered + left) / 2;
         dwell_[i] = static_cast<float>(left - entered) + 0.5f;

@@ -10,7 +10,7 @@ namespace {
 constexpr float kReachAtEnds = 3.0f, kReach = 2.1f;
 // One move skips at most this many stops, and none whose skipping costs more than this.
 constexpr uint32_t kMostSkipped = 64;
-constexpr float kDearestWay = 40;
+constexpr float kDearestWay = 28;
 
 KEYFST_VECTORISED void square_distances(View<Trace::Site> sites, View<Point> centres,
                                         float* __restrict distances) {
@@ -34,6 +34,11 @@ void VisitGraph::find_visits() {
     const uint32_t last = count(sites) - 1, keys = count(centres);
     distances_.resize(sites.size() * keys);
     meant_.resize(keys);
+    is_letter_.assign(keys, 0);
+    for (const uint32_t key : swipes_->key_of_symbol)
+        if (key != kNone) is_letter_[key] = 1;
+    is_vowel_.assign(keys + 1, 0);
+    for (const uint32_t key : swipes_->vowels) is_vowel_[key] = 1;
     square_distances(sites, centres, distances_.data());
     stops_.clear();
     visits_.clear();
@@ -43,9 +48,10 @@ void VisitGraph::find_visits() {
         const bool landmark = sites[site].landmark;
         const float* here = &distances_[site * keys];
         const float *before = landmark ? here : here - keys, *after = landmark ? here : here + keys;
+        const uint8_t* is_letter = is_letter_.data();
         uint8_t* __restrict meant = meant_.data();
         for (uint32_t key = 0; key < keys; ++key)
-            meant[key] = (here[key] <= reach * reach) &
+            meant[key] = is_letter[key] & (here[key] <= reach * reach) &
                          (landmark | ((here[key] < before[key]) & (here[key] <= after[key])));
 
         const uint32_t first = size();
@@ -57,7 +63,16 @@ void VisitGraph::find_visits() {
             const auto arrival = [&](auto add) { coarse_arrival(*trace_, visits_.back(), add); };
             prices_.push_back({count(stops_), weigh(arrival)});
         }
-        if (size() > first) stops_.push_back({site, first, size()});
+        if (size() == first) continue;
+        stops_.push_back({site, first, size()});
+        float nearest = kImpossible;
+        for (uint32_t key = 0; key < keys; ++key)
+            nearest = std::min(nearest, is_letter[key] ? here[key] : kImpossible);
+        for (uint32_t id = first; id < size(); ++id) {
+            const uint32_t key = visits_[id].key;
+            visits_[id].nearest = std::sqrt(nearest);
+            prices_[id].is_clear_vowel = landmark & is_vowel_[key] & (here[key] == nearest);
+        }
     }
 }
 
@@ -76,11 +91,13 @@ void VisitGraph::price_rests() {
             going_on = std::min(going_on, way + stops_[to].onward);
         }
         stop.last_way = count(ways_);
+        const float lift = weigh([&](auto add) { coarse_lift(*trace_, stop.site, add); });
         for (uint32_t id = stop.first_visit; id < stop.last_visit; ++id) {
             Prices& prices = prices_[id];
             prices.start = weigh([&](auto add) { coarse_start(*trace_, visits_[id], add); });
             prices.end = weigh([&](auto add) { coarse_end(*trace_, visits_[id], add); });
-            prices.rest = std::min(prices.end, going_on);
+            prices.lift = lift;
+            prices.rest = std::min({prices.end, lift, going_on});
             stop.onward = std::min(stop.onward, prices.arrival + prices.rest);
         }
     }

@@ -17,7 +17,9 @@ public:
         uint32_t stop;
         float arrival;
         float start = 0, end = 0;  // of a word that starts here, or ends here
+        float lift = 0;            // of a word whose other letters are not reached
         float rest = 0;  // the cheapest way from here to the trace's end, whatever it spells
+        bool is_clear_vowel = false;  // the nearest key at a landmark: another vowel may be meant
     };
 
     // The trace and the model must last until the next call.
@@ -26,6 +28,8 @@ public:
     View<Stop> stops() const { return stops_; }
     const Visit& visit(uint32_t id) const { return visits_[id]; }
     const Prices& prices(uint32_t id) const { return prices_[id]; }
+    // One past the last key is none.
+    bool is_vowel(uint32_t key) const { return is_vowel_[key]; }
     uint32_t size() const { return count(visits_); }
     // The cost of the way from a stop to itself, and to each following one that is in reach.
     View<float> ways(uint32_t stop) const {
@@ -50,7 +54,7 @@ private:
     std::vector<Visit> visits_;  // by stop
     std::vector<Prices> prices_;
     std::vector<float> ways_, distances_;
-    std::vector<uint8_t> meant_;
+    std::vector<uint8_t> meant_, is_letter_, is_vowel_;  // by key
 };
 
 }  // namespace keyfst

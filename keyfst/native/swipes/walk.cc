@@ -7,13 +7,23 @@ namespace keyfst {
 namespace {
 
 // A stop far ahead has no cutoff yet. A move to it may fall this far behind the beam here.
-constexpr float kMoveSlack = 7;
+constexpr float kMoveSlack = 4;
 // After a crowded stop, the beam is what fitted there, and this much more.
 constexpr float kCrowdedSlack = 1;
 // Letters may share a stop, so in all it serves this many times its limit of tokens.
 constexpr float kSharingRoom = 1.5f;
 // The text before is only a best guess, so it counts this much against no context at all.
 constexpr float kTrustInHistory = 0.9f;
+// A word is common if its unigram costs less than this: roughly a language's first 300.
+constexpr float kCommonWord = 8;
+// A confused vowel and a second word cost about a whole beam, and the letters that bear them out
+// come later. So until a reading ends, it pays no more than this for either.
+constexpr float kDeposit = 5;
+// A user's word as a compound's later part is rare, and pays for that at its first letter, before
+// the trace can speak for it. There are few of them, so they are let off this much until they end.
+constexpr float kCreditForOwnPart = 6;
+
+float credit_on(float price) { return std::max(price - kDeposit, 0.f); }
 
 }  // namespace
 
@@ -25,6 +35,7 @@ void Walk::run(const VisitGraph& graph, const Vocabulary& vocabulary, const Swip
     limits_ = limits;
     start(history);
     for (uint32_t stop = 0; stop < graph.stops().size(); ++stop) serve(stop);
+    find_endings();
 
     const auto pruned = [&](const Ending& ending) { return ending.score >= cutoffs_.back(); };
     endings_.erase(std::remove_if(endings_.begin(), endings_.end(), pruned), endings_.end());
@@ -38,8 +49,8 @@ void Walk::run(const VisitGraph& graph, const Vocabulary& vocabulary, const Swip
 void Walk::start(LmState history) {
     const size_t stops = graph_->stops().size();
     beam_ = limits_.beam;
-    tokens_.assign(1, {0, 0, kNone, kNone, 0, 0, true});
-    prefixes_.assign(1, {kNone, {}, history, 0});
+    tokens_.assign(1, {0, 0, kNone, kNone, 0, 0, 0, Fate::kLeftOut});
+    prefixes_.assign(1, {kNone, {}, history, 0, 0, 0, false});
     endings_.clear();
     prefix_index_.clear();
     cutoffs_.assign(stops + 1, limits_.bound);
@@ -50,52 +61,70 @@ void Walk::start(LmState history) {
     float best = kImpossible;
     for (uint32_t to = 0; to < graph_->size(); ++to)
         best = std::min(best, graph_->prices(to).start + graph_->prices(to).rest);
-    forget_moves(best + vocabulary_->of(0).state(0).lookahead);
-    // Backwards, so that each key's earliest visit is tried first.
-    for (uint32_t to = graph_->size(); to-- > 0;)
-        if (const auto& prices = graph_->prices(to); prices.start + prices.rest < ceiling_)
-            offer(to, prices.start);
+    ceiling_ = best + vocabulary_->of(0).state(0).lookahead + beam_ + kMoveSlack;
+    moves_.clear();
+    for (uint32_t to = 0; to < graph_->size(); ++to) {
+        const VisitGraph::Prices& prices = graph_->prices(to);
+        offer(prices.start + prices.rest < ceiling_, to, prices.start);
+    }
+    index_moves();
     expand_roots(0, 0, 0);
+    make_attempts();
 }
 
 void Walk::serve(uint32_t stop) {
-    const size_t before = tokens_.size(), limit = before + kSharingRoom * limits_.most_tokens;
+    const uint32_t before = count(tokens_);
+    const size_t limit = before + kSharingRoom * limits_.most_tokens;
     beam_ = limits_.beam;
     while (!waiting_[stop].empty() && tokens_.size() < limit) {
         const uint32_t first = count(tokens_);
-        select(stop, std::min(limits_.most_tokens, limit - first));
+        select(stop, before, std::min(limits_.most_tokens, limit - first));
         if (first == before && first < tokens_.size())
             find_moves(stop, View(tokens_).slice(first, tokens_.size()));
         for (uint32_t id = first; id < tokens_.size(); ++id) {
             if (tokens_[id].score > cutoffs_[stop]) continue;
             expand(id, tokens_[id].state, tokens_[id].prefix);
-            end_units(id);
+            expand_next_units(id);
+            if (id == before) make_attempts();  // The best token's lower the cutoffs for the rest.
         }
+        make_attempts();
     }
 }
 
-// Moves the best of the waiting tokens to `tokens_`, the very best first.
-void Walk::select(uint32_t stop, size_t most) {
-    std::vector<Token>& waiting = waiting_[stop];
+// Moves the best of the waiting tokens to `tokens_`, the very best first. Those from
+// `first_served` on were expanded at this stop already.
+void Walk::select(uint32_t stop, uint32_t first_served, size_t most) {
+    Sieve<Token>& waiting = waiting_[stop];
     size_t alive = 0;
-    for (const Token& token : waiting) {
+    for (const Token token : waiting.view()) {
         waiting[alive] = token;
         alive += token.score < cutoffs_[stop];
     }
+    const View<Token> survivors = waiting.view().slice(0, alive);
+    waiting.clear();
+    if (survivors.empty()) return;
+
+    const auto twin_of = [&](const Token& token) -> uint32_t& {
+        // After a letter that was left out, less may follow.
+        const uint32_t place = token.visit << 1 | is_visited(token.fate);
+        return token_index_[mix(mix(0, pack(token.prefix, token.state)), place)];
+    };
     const uint32_t first = count(tokens_);
     token_index_.clear();
-    for (const Token& token : View(waiting).slice(0, alive)) {
-        uint32_t& twin =
-            token_index_[mix(pack(token.prefix, token.state), uint64_t{token.visit} << 40)];
-        if (twin == kNone) {
+    for (uint32_t id = first_served; id < first; ++id) twin_of(tokens_[id]) = id;
+    for (const Token& token : survivors) {
+        uint32_t& twin = twin_of(token);
+        if (twin != kNone && tokens_[twin].spatial <= token.spatial) continue;
+        if (twin == kNone || twin < first) {
             twin = count(tokens_);
             tokens_.push_back(token);
-        } else if (token.score < tokens_[twin].score) {
+            const Lexicon& lexicon = vocabulary_->of(token.state);
+            __builtin_prefetch(lexicon.children(lexicon.state(token.state)).begin());
+        } else {
             tokens_[twin] = token;
         }
     }
-    waiting.clear();
-    if (alive == 0) return;
+    if (tokens_.size() == first) return;
 
     const auto better = [](const Token& a, const Token& b) { return a.score < b.score; };
     const auto begin = tokens_.begin() + first;
@@ -108,20 +137,10 @@ void Walk::select(uint32_t stop, size_t most) {
     }
 }
 
-void Walk::forget_moves(float best_score) {
-    ceiling_ = best_score + beam_ + kMoveSlack;
-    moves_.clear();
-    moves_by_key_.assign(swipes_->centres.size(), {});
-    room_ = -kImpossible;
-}
-
-inline void Walk::offer(uint32_t to, float cost) {
+inline void Walk::offer(bool affordable, uint32_t to, float cost) {
+    const Visit& visit = graph_->visit(to);
     const VisitGraph::Prices& prices = graph_->prices(to);
-    const float room = cutoff(prices.stop) - cost - prices.rest;
-    Moves& moves = moves_by_key_[graph_->visit(to).key];
-    moves_.push_back({to, prices.stop, moves.first, cost, prices.rest, graph_->visit(to).miss});
-    moves = {count(moves_) - 1, std::min(moves.cheapest, cost), std::max(moves.room, room)};
-    room_ = std::max(room_, room);
+    moves_.add_if(affordable, {to, prices.stop, visit.key, kNone, cost, prices.rest, visit.miss});
 }
 
 // Only those that one of the tokens can afford.
@@ -129,72 +148,122 @@ void Walk::find_moves(uint32_t from, View<Token> tokens) {
     float least = kImpossible;
     for (const Token& token : tokens)
         least = std::min(least, token.score - graph_->prices(token.visit).rest);
-    forget_moves(tokens[0].score);
+    ceiling_ = tokens[0].score + beam_ + kMoveSlack;
     const View<float> ways = graph_->ways(from);
-    for (uint32_t skipped = count(ways); skipped-- > 0;) {
-        const VisitGraph::Stop& stop = graph_->stops()[from + skipped];
-        const float room = cutoff(from + skipped) - least - ways[skipped];
-        if (stop.onward >= room) continue;
-        for (uint32_t to = stop.first_visit; to < stop.last_visit; ++to)
-            if (const auto& prices = graph_->prices(to); prices.arrival + prices.rest < room)
-                offer(to, ways[skipped] + prices.arrival);
+    const View<VisitGraph::Stop> stops = graph_->stops();
+    uint32_t last = 0;
+    for (uint32_t to = from; to < from + ways.size(); ++to)
+        last =
+            least + ways[to - from] + stops[to].onward < cutoff(to) ? stops[to].last_visit : last;
+    moves_.clear();
+    for (uint32_t to = stops[from].first_visit; to < last; ++to) {
+        const VisitGraph::Prices& prices = graph_->prices(to);
+        const float cost = ways[prices.stop - from] + prices.arrival;
+        offer(least + cost + prices.rest < cutoff(prices.stop), to, cost);
     }
+    index_moves();
+}
+
+void Walk::index_moves() {
+    moves_by_key_.assign(swipes_->centres.size() + 1, {});
+    confused_moves_ = {};
+    float most_room = -kImpossible;
+    const auto link = [&](Moves& moves, uint32_t id) {
+        Move& move = moves_[id];
+        const float room = cutoff(move.stop) - move.cost - move.rest;
+        move.next = moves.first;
+        moves = {id, std::min(moves.cheapest, move.cost), std::max(moves.room, room)};
+        most_room = std::max(most_room, room);
+    };
+    // Backwards, so that each key's earliest visit is tried first.
+    first_confused_ = count(moves_);
+    for (uint32_t id = first_confused_; id-- > 0;) link(moves_by_key_[moves_[id].key], id);
+    for (uint32_t id = first_confused_; id-- > 0;) {
+        if (!graph_->prices(moves_[id].visit).is_clear_vowel) continue;
+        Move move = moves_[id];
+        move.cost += swipes_->weights.confused;
+        move.rest -= credit_on(swipes_->weights.confused);
+        moves_.add_if(true, move);
+        link(confused_moves_, count(moves_) - 1);
+    }
+    room_ = most_room;
 }
 
 inline void Walk::tighten(uint32_t stop, float limit) {
     for (uint32_t at = stop + 1; at-- > 0 && limit < cutoffs_[at];) cutoffs_[at] = limit;
 }
 
-inline void Walk::add_token(uint32_t stop, const Token& token) {
-    waiting_[stop].push_back(token);
-    tighten(stop, token.score + beam_);
-}
-
+// Adds an attempt for each next letter that may afford a move.
 void Walk::expand(uint32_t parent, uint32_t state, uint32_t prefix) {
     const Lexicon& lexicon = vocabulary_->of(state);
     const View<Lexicon::State> children = lexicon.children(lexicon.state(state));
-    if (children.empty()) return;
     const Token from = tokens_[parent];
-    const float base = from.spatial + prefixes_[prefix].language;
+    const Prefix& before = prefixes_[prefix];
+    const bool own_part =
+        before.exit.right_class != 0 && &lexicon != vocabulary_->lexicons().begin();
+    const float credit = from.credit + before.credit + (own_part ? kCreditForOwnPart : 0);
+    const float base = from.spatial + before.language - credit;
     // The finger stays where it is for a doubled letter, and for one that it leaves out. The
     // first letter cannot be left out, and nor can two in a row.
     const bool first = parent == 0;
     const uint32_t at_visit = first ? 0 : from.visit;
     const Visit visit_here = graph_->visit(at_visit);
     const VisitGraph::Prices here = graph_->prices(at_visit);
-    const uint32_t key_here = first ? kNone : visit_here.key;
-    const float wobble = first ? 0 : swipes_->weights.wobble;
+    const uint32_t key_here = first ? kNone : visit_here.key, no_key = count(swipes_->centres);
     const float doubled = swipes_->weights.doubled;
-    const float left_out = from.left_out ? kImpossible : swipes_->weights.left_out;
+    const float left_out = is_visited(from.fate) ? swipes_->weights.left_out : kImpossible;
     const float room_here = cutoffs_[here.stop] - here.rest;
-    const float room = std::max(room_, room_here - doubled);
+    const float room = std::min(std::max(room_, room_here - doubled),
+                                before.needs_common_word ? base + kCommonWord : kImpossible);
     for (const Lexicon::State& child : children) {
         if (base + child.lookahead >= room) break;
-        const uint32_t key = swipes_->key_of_symbol[child.symbol];
-        if (key == kNone) continue;
+        const uint32_t key = std::min(swipes_->key_of_symbol[child.symbol], no_key);
         const float borrowed = swipes_->symbol_costs[child.symbol];
-        const float floor = base + child.lookahead + borrowed;
-        const auto go = [&](uint32_t visit, uint32_t stop, float cost, float rest, bool omitted) {
-            __builtin_prefetch(lexicon.children(child).begin());
-            add_token(stop, {lexicon.id(child), prefix, visit, parent,
-                             from.spatial + borrowed + cost, floor + cost + rest, omitted});
+        const float floor = base + child.lookahead + borrowed, spatial = from.spatial + borrowed;
+        const auto attempt = [&](const Moves& moves) {
+            attempts_.add_if(floor < moves.room, {lexicon.id(child), prefix, parent, moves.first,
+                                                  spatial, floor, visit_here.miss});
         };
-        Moves& moves = moves_by_key_[key];
-        const float staying = key == key_here             ? doubled
-                              : moves.cheapest > left_out ? left_out
-                                                          : kImpossible;
-        if (floor + staying < room_here)
-            go(from.visit, here.stop, staying, here.rest, key != key_here);
-        if (floor >= moves.room) continue;
-        moves.room = -kImpossible;  // Cutoffs have fallen since it was last worked out.
-        for (uint32_t at = moves.first; at != kNone; at = moves_[at].next) {
-            const Move& move = moves_[at];
-            const float cost = move.cost + wobble * coarse_wobble(visit_here.miss, move.miss);
-            if ((floor + cost + move.rest < cutoff(move.stop)) & (move.visit != from.visit))
-                go(move.visit, move.stop, cost, move.rest, false);
-            moves.room = std::max(moves.room, cutoff(move.stop) - move.cost - move.rest);
-        }
+        const auto stay = [&](float cost, Fate fate) {
+            const float score = floor + cost + here.rest;
+            waiting_[here.stop].add_if(floor + cost < room_here,
+                                       {lexicon.id(child), prefix, from.visit, parent,
+                                        spatial + cost, score, from.credit, fate});
+        };
+        const Moves& moves = moves_by_key_[key];
+        attempt(moves);
+        if (floor < confused_moves_.room && graph_->is_vowel(key)) attempt(confused_moves_);
+        if (key == key_here)
+            stay(doubled, Fate::kSwiped);
+        else if (floor + left_out < room_here && moves.cheapest > left_out && key != no_key)
+            stay(left_out, Fate::kLeftOut);
     }
+}
+
+// An attempt queues the next one for its letter. So all are made in one loop, whose only
+// unpredictable branch is the rare one that lowers a cutoff.
+void Walk::make_attempts() {
+    const float wobble = tokens_.size() == 1 ? 0 : swipes_->weights.wobble;
+    const float credit_for_confusion = credit_on(swipes_->weights.confused);
+    for (size_t at = 0; at < attempts_.size(); ++at) {
+        const Attempt attempt = attempts_[at];
+        const Move& move = moves_[attempt.move];
+        const float cost = move.cost + wobble * coarse_wobble(attempt.miss, move.miss);
+        const float score = attempt.floor + cost + move.rest;
+        const Token& parent = tokens_[attempt.parent];
+        const bool wanted = (score < cutoff(move.stop)) & (move.visit != parent.visit);
+        const bool confused = attempt.move >= first_confused_;
+        const Fate fate = confused ? Fate::kConfused : Fate::kSwiped;
+        const float credit = parent.credit + confused * credit_for_confusion;
+        waiting_[move.stop].add_if(wanted,
+                                   {attempt.state, attempt.prefix, move.visit, attempt.parent,
+                                    attempt.spatial + cost, score, credit, fate});
+        if (score + beam_ < cutoffs_[move.stop] && wanted) tighten(move.stop, score + beam_);
+        attempts_.add_if(move.next != kNone,
+                         {attempt.state, attempt.prefix, attempt.parent, move.next, attempt.spatial,
+                          attempt.floor, attempt.miss});
+    }
+    attempts_.clear();
 }
 
 void Walk::expand_roots(uint32_t parent, uint32_t binding_class, uint32_t prefix) {
@@ -210,40 +279,97 @@ NgramModel::Step Walk::step(uint32_t prefix, const Lexicon::Exit& exit) const {
     return step;
 }
 
+// The price of going on within the stroke, after this unit.
+float Walk::word_break(uint32_t prefix, const Lexicon::Exit& exit) const {
+    if (prefixes_[prefix].needs_common_word) return kImpossible;
+    if (exit.right_class != 0) return 0;
+    if (swipes_->word_break != kImpossible) return swipes_->word_break;
+    return prefix == 0 && exit.estimate < kCommonWord ? swipes_->common_word_break : kImpossible;
+}
+
 uint32_t Walk::extend(uint32_t prefix, const Lexicon::Exit& exit) {
     uint32_t& index = prefix_index_[pack(prefix, exit.unit)];
     if (index == kNone) {
         index = count(prefixes_);
         const auto [cost, state] = step(prefix, exit);
-        const float word_break = exit.right_class == 0 ? swipes_->word_break : 0;
-        prefixes_.push_back({prefix, exit, state, prefixes_[prefix].language + cost + word_break});
+        const Prefix before = prefixes_[prefix];
+        const float price = word_break(prefix, exit);
+        const bool common = exit.right_class == 0 && swipes_->word_break == kImpossible;
+        prefixes_.push_back({prefix, exit, state, before.language + cost + price,
+                             before.word_breaks + price, common ? credit_on(price) : 0, common});
     }
     return index;
 }
 
-void Walk::end_units(uint32_t id) {
+void Walk::expand_next_units(uint32_t id) {
     const Token token = tokens_[id];
     const Lexicon& lexicon = vocabulary_->of(token.state);
     const Lexicon::State& state = lexicon.state(token.state);
     const VisitGraph::Prices& here = graph_->prices(token.visit);
-    const uint32_t finished = count(graph_->stops());
-    const bool can_end = !token.left_out && token.score - here.rest + here.end < cutoff(finished);
-    if (!can_end && !Lexicon::has_spaceless_exit(state) && swipes_->word_break == kImpossible)
+    const float least_break = std::min({swipes_->word_break, swipes_->common_word_break, kDeposit});
+    if (token.score + least_break >= cutoffs_[here.stop] && !Lexicon::has_spaceless_exit(state))
         return;
 
-    const float base = token.spatial + prefixes_[token.prefix].language;
+    const float base = token.spatial + prefixes_[token.prefix].language - token.credit;
     for (Lexicon::Exit exit : lexicon.exits(state)) {
         const float room = cutoffs_[here.stop] - (base + exit.estimate + here.rest);
         if (room <= 0) break;
         exit.unit = lexicon.unit(exit);
-        if (vocabulary_->is_blocked(exit.unit)) continue;
-        if (exit.right_class != 0 || swipes_->word_break < room)
+        const float price = word_break(token.prefix, exit);
+        if (price != kImpossible && std::min(price, kDeposit) < room &&
+            !vocabulary_->is_blocked(exit.unit))
             expand_roots(id, exit.right_class, extend(token.prefix, exit));
-        if (exit.right_class != 0 || !can_end) continue;
-        const float score = base + here.end + step(token.prefix, exit).cost;
-        if (score >= cutoffs_[finished]) continue;
-        endings_.push_back({id, token.prefix, exit, token.spatial + here.end, score});
-        tighten(finished, score + limits_.margin);
+    }
+}
+
+// From the last stop backwards, and finished words first: a low cutoff soon saves most of the work.
+void Walk::find_endings() {
+    const uint32_t walked = count(tokens_);
+    const auto end_all = [&](float VisitGraph::Prices::* price, auto end) {
+        for (uint32_t id = walked; id-- > 1;) {
+            const Token& token = tokens_[id];
+            const VisitGraph::Prices& prices = graph_->prices(token.visit);
+            if (token.score - prices.rest + prices.*price < cutoffs_.back() &&
+                is_visited(token.fate))
+                (this->*end)(id, prices.*price);
+        }
+    };
+    end_all(&VisitGraph::Prices::end, &Walk::end_words);
+    end_all(&VisitGraph::Prices::lift, &Walk::end_unreached);
+}
+
+// `cost` is that of the rest of the trace.
+void Walk::end_words(uint32_t id, float cost) {
+    const Token& token = tokens_[id];
+    const Prefix& prefix = prefixes_[token.prefix];
+    const Lexicon& lexicon = vocabulary_->of(token.state);
+    const float spatial = token.spatial + cost;
+    for (Lexicon::Exit exit : lexicon.exits(lexicon.state(token.state))) {
+        if (spatial + prefix.language + exit.estimate >= cutoffs_.back()) break;
+        if (prefix.needs_common_word && exit.estimate >= kCommonWord) break;
+        exit.unit = lexicon.unit(exit);
+        if (exit.right_class != 0 || vocabulary_->is_blocked(exit.unit)) continue;
+        const float score = spatial + prefix.language + step(token.prefix, exit).cost;
+        if (score >= cutoffs_.back()) continue;
+        endings_.push_back({id, token.prefix, exit, spatial, prefix.word_breaks, score});
+        cutoffs_.back() = std::min(cutoffs_.back(), score + limits_.margin);
+    }
+}
+
+// Ends the words that this token begins, without another visit.
+void Walk::end_unreached(uint32_t id, float cost) {
+    const Token from = tokens_[id];
+    const Lexicon& lexicon = vocabulary_->of(from.state);
+    const float spatial = from.spatial + swipes_->weights.unreached;
+    const float base = spatial + cost + prefixes_[from.prefix].language;
+    for (const Lexicon::State& child : lexicon.children(lexicon.state(from.state))) {
+        if (base + child.lookahead >= cutoffs_.back()) break;
+        if (swipes_->key_of_symbol[child.symbol] == kNone) continue;
+        const uint32_t next = count(tokens_);
+        tokens_.push_back(
+            {lexicon.id(child), from.prefix, from.visit, id, spatial, 0, 0, Fate::kUnreached});
+        end_words(next, cost);
+        end_unreached(next, cost);
     }
 }
 
@@ -254,15 +380,21 @@ void Walk::units_of(const Ending& ending, std::vector<Lexicon::Exit>& units) con
     std::reverse(units.begin(), units.end());
 }
 
-uint32_t Walk::visits_of(const Ending& ending, std::vector<Visit>& visits) const {
-    uint32_t left_out = 0;
-    visits.clear();
+void Walk::letters_of(const Ending& ending, std::vector<Aligned>& letters) const {
+    letters.clear();
     for (uint32_t at = ending.token; at != 0; at = tokens_[at].parent) {
-        left_out += tokens_[at].left_out;
-        if (!tokens_[at].left_out) visits.push_back(graph_->visit(tokens_[at].visit));
+        const Token& token = tokens_[at];
+        Visit visit = graph_->visit(token.visit);
+        if (!is_visited(token.fate)) {
+            const Point site = visit.centre + visit.miss;
+            visit.key =
+                swipes_->key_of_symbol[vocabulary_->of(token.state).state(token.state).symbol];
+            visit.centre = swipes_->centres[visit.key];
+            visit.miss = site - visit.centre;
+        }
+        letters.push_back({visit, token.fate});
     }
-    std::reverse(visits.begin(), visits.end());
-    return left_out;
+    std::reverse(letters.begin(), letters.end());
 }
 
 }  // namespace keyfst

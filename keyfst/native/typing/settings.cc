@@ -41,8 +41,10 @@ void walk(Archive& archive, Field& field) {
         walk(archive, static_cast<TapHabits&>(field));
         for (const auto values : TapModel::kByKey) walk(archive, field.*values);
     } else if constexpr (std::is_same_v<Field, SwipeModel>) {
-        auto& [centres, keys, costs, weights, rescorer, scale, word_break] = field;
-        walk_all(archive, centres, keys, costs, weights, rescorer, scale, word_break);
+        auto& [centres, keys, costs, vowels, weights, rescorer, scale, beam, any_break,
+               common_break] = field;
+        walk_all(archive, centres, keys, costs, vowels, weights, rescorer, scale, beam, any_break,
+                 common_break);
     } else if constexpr (std::is_same_v<Field, Keyboard>) {
         auto& [scale, keys, taps, swipes, unknown_word, spelling_weight] = field;
         walk_all(archive, scale, keys, taps, swipes, unknown_word, spelling_weight);

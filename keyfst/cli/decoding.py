@@ -1,7 +1,7 @@
 """decode, correct and plot."""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from keyfst import files
@@ -24,11 +24,14 @@ from keyfst.results import check_nbest
 
 def decoder_for(options: Namespace, name: str) -> TouchDecoder:
     model = Model(name)
-    kind: type[TouchDecoder] = Decoder
+    kind: Callable[..., TouchDecoder] = Decoder
     if not model.language.spaced:
+        from keyfst.cli.pinyin import gpt_for
         from keyfst.pinyin import TapDecoder
 
-        kind = TapDecoder
+        kind = partial(TapDecoder, gpt=gpt_for(options))
+    elif options.gpt not in (None, "none"):
+        raise InputError("--gpt is for pinyin models; leave it out", model.path)
     beam = DEFAULT_BEAM if options.beam is None else options.beam
     return kind(
         model,

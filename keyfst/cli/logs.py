@@ -13,6 +13,8 @@ from keyfst.spatial.simulate import Simulator
 
 
 def simulate(options: Namespace) -> None:
+    from keyfst.pinyin.simulate import simulated
+
     layout = Layout.load(options.layout)
     simulator = Simulator(layout, Parameters.load(options.spatial), options.seed)
     lines = ((number, " ".join(line.split())) for number, line in files.read_lines(options.text))
@@ -21,7 +23,7 @@ def simulate(options: Namespace) -> None:
             id=f"{options.mode}-{number}",
             layout=layout.name,
             text=text,
-            strokes=simulator.strokes(text, options.mode),
+            strokes=simulated(simulator, text, options.mode, options.words),
         )
         for number, text in lines
         if text

@@ -73,6 +73,7 @@ def decoder_options(parser: ArgumentParser) -> None:
         "--beam", type=float, metavar="NATS", help="wider is slower and more accurate (default: 12)"
     )
     parser.add_argument("--dictionary", metavar="FILE", help="personal words, from `keyfst words`")
+    parser.add_argument("--gpt", metavar="NAME|DIR|none", help="as for `keyfst pinyin convert`")
     parser.add_argument(
         "--second",
         metavar="M",

@@ -25,13 +25,17 @@ R = TypeVar("R")
 CHUNK_CASES = 50
 
 
+def gpt_for(options: Namespace) -> files.StrPath | None:
+    gpt: str | None = options.gpt
+    if gpt and gpt not in ("none", BUNDLED_GPT) and Path(gpt).exists():
+        return Path(gpt).absolute()  # As a path, it is sent to a cluster's workers.
+    return gpt
+
+
 def _converter(options: Namespace) -> Converter:
-    gpt = options.gpt
-    if gpt not in (None, "none", BUNDLED_GPT) and Path(gpt).exists():
-        gpt = Path(gpt).absolute()  # As a path, it is sent to a cluster's workers.
     return Converter(
         options.model,
-        gpt=gpt,
+        gpt=gpt_for(options),
         gpt_alone=options.gpt_alone,
         threads=max(options.gpt_threads, 1),
         dictionary=dictionary_for(options),

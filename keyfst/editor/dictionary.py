@@ -75,19 +75,25 @@ class UserDictionary:
 
         Each text of `words` comes with a count and a reading, and each of `pairs` with a count.
         """
-        self._store(
-            [
-                (word, _whole(count), composed(reading).lower())
-                for text, count, reading in words
-                for word in _words(text)
-            ],
-            [
-                (first.lower(), second, _whole(count))
-                for text, count in pairs
-                for first, second in pairwise(_words(text))
-            ],
-            [word for text in blocked for word in _words(text.lower())],
-        )
+        forms = [word for text in blocked for word in _words(text.lower())]
+        self._store(_word_rows(words), _pair_rows(pairs), forms)
+
+    def subtract(
+        self, words: Iterable[tuple[str, float, str]] = (), pairs: Iterable[tuple[str, float]] = ()
+    ) -> None:
+        """Take back an `add`. What then has no count left is forgotten."""
+        run = self._database.executemany
+        with self._changing():
+            run(
+                "UPDATE words SET count = count - ? WHERE text = ?",
+                ((count, text) for text, count, _ in _word_rows(words)),
+            )
+            run(
+                "UPDATE pairs SET count = count - ? WHERE first = ? AND second = ?",
+                ((count, first, second) for first, second, count in _pair_rows(pairs)),
+            )
+            for table in ("words", "pairs"):
+                self._database.execute(f"DELETE FROM {table} WHERE count <= 0")
 
     def forget(self, text: str) -> None:
         """Forget a word in any case, with its pairs; or, given two words, only that pair."""
@@ -189,6 +195,22 @@ class UserDictionary:
         except sqlite3.DatabaseError as error:
             cure = "check that it is a keyfst dictionary, and that it can be written"
             raise InputError(f"{error}; {cure}", self.path) from error
+
+
+def _word_rows(texts: Iterable[tuple[str, float, str]]) -> Words:
+    return [
+        (word, _whole(count), composed(reading).lower())
+        for text, count, reading in texts
+        for word in _words(text)
+    ]
+
+
+def _pair_rows(texts: Iterable[tuple[str, float]]) -> Pairs:
+    return [
+        (first.lower(), second, _whole(count))
+        for text, count in texts
+        for first, second in pairwise(_words(text))
+    ]
 
 
 def _whole(count: float) -> int:

@@ -57,3 +57,19 @@ class WordReader(Reader, Protocol):
         """Learn a word that the typist insists on, and say whether it is new."""
 
     def forget(self, words: str) -> None: ...
+
+
+class Lesson(Protocol):
+    """What a dictionary is to learn from one choice or commit."""
+
+    def learn(self) -> None: ...
+
+    def take_back(self) -> None: ...
+
+
+@runtime_checkable
+class LearningReader(Reader, Protocol):
+    """Of a language in which each word is chosen among its homophones."""
+
+    def lesson(self, choice: Suggestion | None, last: Lesson | None) -> Lesson | None:
+        """Of writing a choice, or else the best reading, just after the text that taught `last`."""

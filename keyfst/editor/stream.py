@@ -17,7 +17,7 @@ from keyfst.editor.presses import (
     exact,
     typed_text,
 )
-from keyfst.editor.reader import Reader, WordReader
+from keyfst.editor.reader import LearningReader, Lesson, Reader, WordReader
 from keyfst.editor.suggestions import Suggestion, distinct
 from keyfst.errors import InputError
 from keyfst.results import Result, check_nbest
@@ -34,6 +34,7 @@ class _Undone(NamedTuple):
     document: Document
     pending: list[Press]
     taught: list[str]
+    lesson: Lesson | None
 
 
 class Stream:
@@ -46,6 +47,8 @@ class Stream:
     def __init__(self, reader: Reader, context: str = "") -> None:
         self._reader, self._draft = reader, Draft(reader, context)
         self._words = reader if isinstance(reader, WordReader) else None
+        self._learns = isinstance(reader, LearningReader)
+        self._lessons: dict[int, Lesson] = {}  # By edit.
         self._presses = self._draft.presses
         self._edits = count(1)
         self._undone: list[_Undone] = []
@@ -129,13 +132,13 @@ class Stream:
             self._document.replace(word, [new])
             self._presses.shifted, edit = False, 0  # The space outlasts an undo.
         else:
-            self._draft.settle(edit, suggestion)
+            self._settle(edit, suggestion)
         self._draft.supply_space(edit, shown=True)
 
     def accept(self) -> None:
         """A space bar: commit what `text` shows, and a space that gives way to a closing mark."""
         edit, pending = self._new_edit(), bool(self._presses.items)
-        self._draft.settle(edit)
+        self._settle(edit)
         self._presses.shifted = False
         document, space = self._document, self._document.supplied_space()
         if pending and (document.before().endswith(" ") or not self._draft.spaced):
@@ -187,7 +190,9 @@ class Stream:
         """
         if not (span := self._document.last_edit()):
             return
-        undone = _Undone(self._document.copy(), list(self._presses.items), [])
+        if lesson := self._lessons.get(self._document.tokens[span.start].edit):
+            lesson.take_back()
+        undone = _Undone(self._document.copy(), list(self._presses.items), [], lesson)
         self._undone.append(undone)
         document, tokens = self._document, self._document.tokens[span]
         if tokens[0].replaced:
@@ -206,10 +211,12 @@ class Stream:
     def redo(self) -> None:
         """Take back the last undo, if nothing was typed since."""
         if self._undone:
-            self._draft.document, pending, taught = self._undone.pop()
+            self._draft.document, pending, taught, lesson = self._undone.pop()
             self._presses.replace(pending)
             if self._words:
                 self._words.forget(" ".join(taught))
+            if lesson:
+                lesson.learn()
 
     @property
     def _document(self) -> Document:
@@ -220,8 +227,18 @@ class Stream:
         return next(self._edits)
 
     def _commit(self, edit: int, shown: bool) -> None:
-        self._draft.settle(edit)
+        self._settle(edit)
         self._draft.supply_space(edit, shown)
+
+    def _settle(self, edit: int, choice: Suggestion | None = None) -> None:
+        document, lesson = self._document, None
+        if self._learns and edit and (choice or self._presses.items):
+            last = self._lessons.get(document.tokens[document.at - 1].edit) if document.at else None
+            lesson = cast(LearningReader, self._draft.reader()).lesson(choice, last)
+        self._draft.settle(edit, choice)
+        if lesson:  # Not before, or the reading that was shown might change.
+            lesson.learn()
+            self._lessons[edit] = lesson
 
     def _press(self, press: Press) -> None:
         document, presses = self._document, self._presses

@@ -44,4 +44,6 @@ def distinct(suggestions: Iterable[Suggestion], limit: int) -> list[Suggestion]:
     found: dict[str, Suggestion] = {}
     for suggestion in suggestions:
         found.setdefault(suggestion.text, suggestion)
-    return list(found.values())[:limit]
+        if len(found) == limit:
+            break
+    return list(found.values())

@@ -16,6 +16,7 @@ from keyfst.pinyin.context import history, last_characters
 from keyfst.pinyin.graph import MAX_CHARACTERS, Edge, Graph, fold, syllable_graph
 from keyfst.pinyin.listing import joined, with_characters
 from keyfst.pinyin.phrases import PersonalPhrases
+from keyfst.pinyin.pressed import PressGraphMaker
 from keyfst.pinyin.runs import stretches
 from keyfst.pinyin.spelling import Spellings
 from keyfst.pinyin.typed import GraphMaker
@@ -24,6 +25,7 @@ from keyfst.results import Candidate, Lattice, Result, check_nbest
 if TYPE_CHECKING:
     from keyfst.editor.dictionary import UserDictionary
     from keyfst.editor.stream import Stream
+    from keyfst.spatial.layout import Layout
 
 DEFAULT_BEAM, DEFAULT_CANDIDATES = 8.5, 10
 # Added to the beam: for typed input, with its slips; for the GPT, by whether it is abbreviated.
@@ -79,6 +81,7 @@ class Converter:
             )
         self.spellings = Spellings(self.model.info.symbols, fuzzy, shuangpin)
         self._typed = GraphMaker(self.model, self.spellings)
+        self.pressed = PressGraphMaker(self.model, self.spellings, self._typed.graph)
         self.words = PersonalPhrases(self.model, dictionary)
         self._beam = check_beam(beam)
         self.models: tuple[str, ...] = (self.model.name,)
@@ -141,12 +144,12 @@ class Converter:
                 else self.convert_case(item, nbest, abbreviate)
             )
 
-    def stream(self, context: str = "") -> "Stream":
+    def stream(self, context: str = "", layout: "files.StrPath | Layout | None" = None) -> "Stream":
         """Live typing after `context`. A stream is for one typist, and one thread at a time."""
         from keyfst.editor.stream import Stream
         from keyfst.pinyin.live import PinyinReader
 
-        return Stream(PinyinReader(self), context)
+        return Stream(PinyinReader.on(layout, self), context)
 
     def leading(self, pinyin: str, context: str = "", nbest: int = 5) -> list[tuple[str, int]]:
         """Texts for a leading part of `pinyin`, longest first, and how much of it each takes."""
@@ -183,7 +186,23 @@ class Converter:
     def lattice_of(self, graph: Graph, context: str) -> Lattice:
         return Lattice.from_native(self._search(graph, context, DEFAULT_CANDIDATES).lattice())
 
+    def first_pass(self, graph: Graph, context: str, nbest: int) -> list[Candidate]:
+        """Without the GPT."""
+        depth = self.words.depth(nbest)
+        found = self._with_characters(
+            self._first_pass(graph, context, depth), graph, context, depth
+        )
+        return [c for c in self.words.favoured(found) if not self.words.is_blocked(c.text)][:nbest]
+
     def convert_graph(self, graph: Graph, context: str, nbest: int) -> Result:
+        depth = self.words.depth(nbest)
+        result = self._convert_graph(graph, context, depth)
+        if self.words.counts:
+            first = self.first_pass(graph, context, depth) if self._rescorer else []
+            result.candidates = self.words.favoured(result.candidates, first)[:nbest]
+        return result
+
+    def _convert_graph(self, graph: Graph, context: str, nbest: int) -> Result:
         if self._rescorer is None:
             candidates = self._first_pass(graph, context, nbest)
         elif self._gpt_alone:

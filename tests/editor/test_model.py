@@ -94,11 +94,16 @@ def test_taps_swipes_choices_and_undos_keep_what_was_typed(bundled, seed):
         plain.cursor = len(unspaced(stream.text[: stream.cursor]))
 
 
+@pytest.fixture(scope="module")
+def chinese():
+    return Converter(gpt="none")
+
+
 @pytest.mark.parametrize("language", ["de", "zh"])
 @pytest.mark.parametrize("seed", range(40))
-def test_what_is_shown_is_what_is_committed(german, language, seed):
+def test_what_is_shown_is_what_is_committed(german, chinese, language, seed):
     chance = random.Random(seed)
-    decoder = keyfst.Decoder(german) if language == "de" else Converter(gpt="none")
+    decoder = keyfst.Decoder(german) if language == "de" else chinese
     stream = decoder.stream()
     calls = (
         "tap tap tap swipe type backspace shift caps_lock choose accept commit undo redo join move"

@@ -1,11 +1,13 @@
 """Rebuilds data/spatial.toml, the default spatial parameters: python recipes/spatial.py SHARED
 
 Swipes are fitted on the real How We Swipe `fit` logs and on made-up swipes of each language's
-training text, and taps on half of each simulated tap log. Fitting starts from the present defaults.
+training text, and taps on half of each simulated tap log. Where figures for real taps have been
+published, they replace the simulator's. Fitting starts from the present defaults.
 """
 
 import logging
 import lzma
+import math
 import sys
 from collections.abc import Iterator
 from itertools import islice, pairwise
@@ -17,11 +19,17 @@ from keyfst import Model, Utterance, read_log
 from keyfst.fit import Sample, fit
 from keyfst.fit.variations import made_up_swipe
 from keyfst.spatial.layout import Layout, key_for
-from keyfst.spatial.parameters import DEFAULTS, Parameters
+from keyfst.spatial.parameters import DEFAULTS, Parameters, SpaceBar, Taps
 
 MADE_UP_SWIPES = 5000  # For each language.
 LINE_STEP = 37  # Spreads them over the text.
 LONG_WORD = 8  # Shorter words, of which the real logs have plenty, are swiped less often.
+
+# From the pboard project's analysis of Google's TSI taps: the share of words with each slip, and a
+# space bar that is hit high and to the right, 7% of the time on the row above it.
+OMITTED, EXTRA, SWAPPED = 0.012, 0.012, 0.005
+LETTERS_A_WORD = 4.3
+SPACE_BAR = SpaceBar(x=0.3, y=-0.29, added_spread_y=0.17)
 
 
 def made_up_swipes(model: Model, text: Path) -> Iterator[Utterance]:
@@ -61,10 +69,23 @@ def tap_samples(shared: Path, models: dict[str, Model]) -> list[Sample]:
     ]
 
 
+def use_published_figures(taps: Taps) -> None:
+    taps.keys, taps.space_bar = {}, SPACE_BAR
+    # Rates count as they are stated. Lighter tails keep a neighbouring key about as dear.
+    taps.scale, taps.degrees_of_freedom = 1.0, 7
+    taps.extra.cost = -math.log(EXTRA / (LETTERS_A_WORD + 1))  # A space may be one of the taps.
+    taps.swapped.cost = -math.log(SWAPPED / (LETTERS_A_WORD + 1))
+    # Those typists copied a text. Who writes their own also leaves letters out by misspelling.
+    taps.omitted.cost = (taps.omitted.cost - math.log(OMITTED / LETTERS_A_WORD)) / 2
+
+
 def main(shared: Path) -> None:
     models = {language: Model(language) for language in ("da", "de", "en", "nl")}
-    samples = tap_samples(shared, models) + swipe_samples(shared, models)
-    fit(samples, Parameters.load()).save(DEFAULTS)
+    parameters = Parameters.load()
+    parameters.taps = fit(tap_samples(shared, models), parameters).taps
+    use_published_figures(parameters.taps)
+    parameters.swipes = fit(swipe_samples(shared, models), parameters).swipes
+    parameters.save(DEFAULTS)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import msgspec
 from keyfst import _native, files
 from keyfst._native import COARSE_FEATURES
 from keyfst.errors import InputError
-from keyfst.spatial.layout import key_label
+from keyfst.spatial.layout import SPACE, key_label
 
 Number = Annotated[float, msgspec.Meta(ge=-1e4, le=1e4)]
 Positive = Annotated[float, msgspec.Meta(ge=1e-4, le=1e4)]
@@ -51,6 +51,14 @@ class Slip(msgspec.Struct, forbid_unknown_fields=True):
     log_gap: Number  # How the slip stretches the time since the tap before.
 
 
+class SpaceBar(msgspec.Struct, forbid_unknown_fields=True):
+    """How taps on the space bar differ from those on a letter, unless it has its own scatter."""
+
+    x: Number = 0
+    y: Number = 0
+    added_spread_y: NotNegative = 0
+
+
 class Taps(msgspec.Struct, forbid_unknown_fields=True):
     scale: Positive
     degrees_of_freedom: Positive
@@ -66,6 +74,7 @@ class Taps(msgspec.Struct, forbid_unknown_fields=True):
     omitted_space: Slip
     extra: Slip
     swapped: Slip
+    space_bar: SpaceBar = msgspec.field(default_factory=SpaceBar)
     keys: dict[str, dict[str, Scatter]] = {}  # By layout and label.
 
     def __post_init__(self) -> None:
@@ -77,8 +86,14 @@ class Taps(msgspec.Struct, forbid_unknown_fields=True):
     def scatter(self, layout: str, label: str, width: float) -> Scatter:
         if own := self.keys.get(layout, {}).get(label):
             return own
-        spread = math.hypot(self.shared.spread_x, self.wide_key_spread * max(width - 1, 0))
-        return msgspec.structs.replace(self.shared, spread_x=spread)
+        shared, bar = self.shared, self.space_bar if label == SPACE else SpaceBar()
+        return Scatter(
+            shared.x + bar.x,
+            shared.y + bar.y,
+            math.hypot(shared.spread_x, self.wide_key_spread * max(width - 1, 0)),
+            math.hypot(shared.spread_y, bar.added_spread_y),
+            shared.correlation,
+        )
 
 
 class Swipes(msgspec.Struct, forbid_unknown_fields=True):
@@ -164,8 +179,8 @@ def _overlay(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     for name, value in own.items():
         if isinstance(value, dict) and isinstance(base.get(name), dict) and name != "keys":
             merged[name] = _overlay(base[name], value)
-    if "shared" in own and "keys" not in own:  # The default keys would hide the new scatter.
-        merged["keys"] = {}
+    if "shared" in own:  # What the defaults say of single keys would hide the new scatter.
+        merged |= {name: own.get(name, {}) for name in ("keys", "space_bar")}
     return merged
 
 

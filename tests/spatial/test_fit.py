@@ -141,3 +141,22 @@ def test_slips_are_priced_by_timing(bundled):
         )
 
     assert cost(pause=200) < cost(pause=0) - 2
+
+
+def test_by_default_the_space_bar_is_hit_as_real_typists_hit_it():
+    """Published: high, right of centre, and 7% of the time on the row above."""
+    layout = Layout.load("de-qwertz")
+    bar = layout.keys[layout.key_numbers()[" "]]
+    taps = Parameters.load().taps
+    scatter = taps.scatter(layout.name, " ", bar.w * layout.to_key_widths[0])
+    rises = -scatter.y + scatter.spread_y * np.random.default_rng(0).standard_t(
+        taps.degrees_of_freedom, 20_000
+    )
+    assert scatter.x > 0.1
+    assert np.mean(rises > bar.h / 2 * layout.to_key_widths[1]) == pytest.approx(0.07, abs=0.015)
+
+
+def test_a_files_own_scatter_is_not_moved_by_the_default_space_bar(tmp_path):
+    (tmp_path / "p").write_text("[taps.shared]\nx = 0.1\ny = 0.2\n")
+    scatter = Parameters.load(tmp_path / "p").taps.scatter("qwerty", " ", 5)
+    assert (scatter.x, scatter.y) == (0.1, 0.2)

@@ -64,6 +64,7 @@ class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     spellings: dict[str, str] = {}  # Several keys for one letter.
     base_keys: dict[str, str] = {}  # Where dropping the accent does not find the key.
     slurs: str = ""  # Never offered, alone or as parts. Typed exactly, they still survive.
+    vowels: str = ""  # Without accents.
     informal_words: str = ""  # Right as they stand, whatever a dictionary says.
     measures: str = ""  # The same, and expected after a number.
     respellings: dict[str, str] = {}  # Mistakes that a dictionary passes, with what they mean.

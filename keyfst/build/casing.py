@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Mapping
 from keyfst.lm_build.frequencies import Frequencies
 
 # Evidence is in votes: one for each time that the corpus shows a form inside a sentence.
-DICTIONARY_VOTES, MOST_LIST_VOTES = 2, 10
+DICTIONARY_VOTES, MOST_LIST_VOTES = 3, 10
 # A second casing needs this share of the first one's votes, unless the corpus often shows it.
 SECOND_SHARE = 0.5
 OFTEN, OFTEN_SHARE = 5, 0.03

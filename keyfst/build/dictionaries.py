@@ -23,6 +23,8 @@ def _hunspell_words(path: Path) -> Iterator[str]:
     with needs_extra("build"):
         from spylls.hunspell import Dictionary
 
+    if not path.with_suffix(".aff").is_file():
+        raise InputError(f"put {path.stem}.aff beside it, or give a list of words", path)
     try:
         dictionary = Dictionary.from_files(str(path.absolute().with_suffix("")))
     except (ValueError, LookupError, TypeError) as error:

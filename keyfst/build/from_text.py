@@ -9,8 +9,9 @@ import numpy as np
 
 from keyfst import files
 from keyfst.build.assemble import keyboard_model
-from keyfst.build.grammar import Limits, Mapper, train_grammar
+from keyfst.build.grammar import Limits, train_grammar
 from keyfst.build.material import Material, Source, Sources, read_material
+from keyfst.build.token_text import Mapper
 from keyfst.errors import InputError
 from keyfst.language import Language
 from keyfst.lexicon.annotate import Annotator
@@ -25,10 +26,11 @@ log = logging.getLogger(__name__)
 
 # Against a corpus's words, how much the lists count when parts are learned.
 LIST_SHARE_FOR_PARTS = 0.3
-# What each compound that the corpus does not show in parts adds to the counts of its parts.
-PART_COUNT = 0.3
+# What a listed compound adds to the counts of its parts; one of the corpus that stays whole adds 1.
+LISTED_PART_COUNT = 0.3
 # So that even a corpus that shows no compound expects some, by binding type.
 NEW_PART_COUNTS = {(0, 1): 10, (1, 1): 4, (1, 0): 8}
+WHOLE_SHARE = 0.7  # What each sight of a compound that is split adds to its count as a whole.
 MEASURE_SHARE = 0.0005  # Of what follows a number, for each unit of measure.
 
 
@@ -36,7 +38,7 @@ MEASURE_SHARE = 0.0005  # Of what follows a number, for each unit of measure.
 class Settings(Limits):
     subwords: bool = True
     annotated: bool = False  # The corpus is already written in units.
-    whole_count: int = 30  # Compounds seen this often stay whole, and keep the trigram's reach.
+    whole_count: int = 5  # Compounds seen this often stay whole, and keep the n-grams' reach.
     list_weight: float = 0.1  # The word lists' unigram counts, for each word of the corpus.
 
 
@@ -80,12 +82,21 @@ def model_of(material: Material, settings: Settings, mapper: Mapper = map) -> St
     else:
         whole = settings.whole_count
         analyses = [[RESERVED[END]], *(annotator.units(w, n >= whole) for w, n in seen.items())]
-    priors = _prior_counts(seen, listed, annotator, settings)
+    priors = _prior_counts(seen, analyses, listed, annotator, settings)
     pairs = _measure_pairs(seen, language)
     del seen, listed
 
     log.info("Estimating the language model")
-    grammar = train_grammar(corpus, analyses, priors, settings, mapper, material.weights, pairs)
+    grammar = train_grammar(
+        corpus,
+        analyses,
+        priors,
+        settings,
+        mapper,
+        word_weights=material.weights,
+        pairs=pairs,
+        marks=annotator.marks,
+    )
     del analyses, priors
     log.info("Building the lexicon")
     return keyboard_model(grammar, language, decompounder, material.sources)
@@ -110,7 +121,11 @@ def _measure_pairs(seen: Mapping[str, int], language: Language) -> list[tuple[Un
 
 
 def _prior_counts(
-    seen: Mapping[str, int], listed: Mapping[str, float], annotator: Annotator, settings: Settings
+    seen: Mapping[str, int],
+    analyses: Sequence[Sequence[Unit]],
+    listed: Mapping[str, float],
+    annotator: Annotator,
+    settings: Settings,
 ) -> dict[Unit, float]:
     """Unigram counts for listed words, and for the parts of compounds that stay whole."""
     priors: defaultdict[Unit, float] = defaultdict(float)
@@ -120,11 +135,16 @@ def _prior_counts(
         if is_word(word) and (not annotator.curated or word.lower() in annotator.curated):
             priors[Unit(word)] += weight * probability
     if annotator.decompounder:
-        whole = [word for word, count in seen.items() if count >= settings.whole_count]
-        for word in whole + [word for word in listed if word not in seen]:
-            units = annotator.units(word)
-            for unit in units if len(units) > 1 else ():
-                priors[unit] += PART_COUNT
+        whole = {word: 1.0 for word, count in seen.items() if count >= settings.whole_count}
+        whole |= {word: LISTED_PART_COUNT for word in listed if word not in seen}
+        for word, share in whole.items():
+            parts = annotator.units(word)
+            for unit in parts if len(parts) > 1 else ():
+                priors[unit] += share
+        # A swipe finds a rare compound more easily whole.
+        for (word, count), units in zip(seen.items(), analyses[1:], strict=True):
+            if len(units) > 1 and len(one := annotator.units(word, keep_whole=True)) == 1:
+                priors[one[0]] += WHOLE_SHARE * count
         for binding, count in NEW_PART_COUNTS.items():
             priors[Unit("", *binding).unknown] += count
         priors[Unit(HYPHEN, left=1)] += 1 + len(seen) / 100  # As in "Bewerbungs-PDF".

@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import OSA, Levenshtein, Postfix, Prefix
+from rapidfuzz.process import cpdist
 
 from keyfst.arrays import Array, offsets, run_starts
 from keyfst.build.neighbours import cuts, neighbours
@@ -31,6 +32,7 @@ NEIGHBOURS, TARGETS = 3, 200_000  # For each word, and from how many of the comm
 LEAST_RATIO, USUAL_RATIO = 2, 15  # How much commoner than its typo a word is.
 FREQUENCY_POWER = 0.7  # A word ten times as common has five times as many listed typos.
 NAME_ODDS, LOWER_ODDS = 50, 0.2  # In favour of a word, by whether it is written with a capital.
+AGAIN = 0.03  # The chance of the most usual slip, in a word that already has one.
 RESPELLING_ODDS, LEAST_ODDS = 20, 0.1
 COMMON = 1e-5
 RARE = 1e-7  # Above this frequency, short strings are ever more likely to be words.
@@ -89,7 +91,7 @@ def find_typos(usage: Usage, language: Language) -> list[Typo]:
     keys = _keys(words, language)
     novelty = _Novelty(usage, language, [word for word in words if word not in usage.right])
     found = {}
-    typed, meant = _pairs(words, keys, frequency, right)
+    typed, meant = _pairs(keys, frequency, right, language.vowels)
     if len(typed):
         odds = _Pairs(words, frequency, right, typed, meant).odds(novelty)
         total, order = np.bincount(typed, odds), np.lexsort((-odds, typed))
@@ -136,15 +138,31 @@ def _keys(words: Sequence[str], language: Language) -> list[str]:
     return _ACCENTS.sub("", unicodedata.normalize("NFD", text)).split("\n")
 
 
-def _pairs(
-    words: Sequence[str], keys: Sequence[str], frequency: Array, right: Array
-) -> tuple[Array, Array]:
-    """Each word with its commonest neighbours. Doubled letters count as one, for `tommorow`."""
+def _pairs(keys: Sequence[str], frequency: Array, right: Array, vowels: str) -> tuple[Array, Array]:
+    """Each word with its commonest neighbours, by number.
+
+    Doubled letters count as one, for `tommorow`. Long words are also compared by their consonants
+    alone, for `definetly`.
+    """
     skeletons = _DOUBLED.sub(r"\1", "\n".join(keys)).split("\n")
-    typed, meant = neighbours(skeletons, skeletons[:TARGETS], NEIGHBOURS + 1)
-    long = np.fromiter(map(len, words), int) >= LONG_WORD
+    found = [neighbours(skeletons, skeletons[:TARGETS], NEIGHBOURS + 1)]
+    long = np.fromiter(map(len, keys), int) >= LONG_WORD
+    queries, targets = np.flatnonzero(long & ~right), np.flatnonzero((long & right)[: TARGETS // 4])
+    if vowels and len(queries) and len(targets):
+        without = str.maketrans("", "", vowels)
+        consonants = np.array([skeleton.translate(without) for skeleton in skeletons], object)
+        query, target = neighbours(
+            consonants[queries].tolist(), consonants[targets].tolist(), 2 * NEIGHBOURS
+        )
+        found.append((queries[query], targets[target]))
+    typed, meant = np.divmod(
+        np.unique(np.concatenate([a * len(keys) + b for a, b in found])), len(keys)
+    )
     kept = (frequency[meant] > LEAST_RATIO * frequency[typed]) & (long | ~right)[typed]
-    return typed[kept], meant[kept]
+    typed, meant = typed[kept], meant[kept]
+    texts = np.array(keys, object)
+    near = cpdist(texts[typed], texts[meant], scorer=OSA.distance, score_cutoff=2) <= 2
+    return typed[near], meant[near]
 
 
 class _Novelty:
@@ -167,7 +185,8 @@ class _Novelty:
 
     def expected(self, typed: str, meant: str) -> float:
         frequency = self._usage.frequency[typed]
-        if self._usage.as_two_words(typed) > frequency / 20:  # No slip, but a space left out.
+        spaceless = self._usage.as_two_words(typed) > frequency / 20  # As `alot` is for `a lot`.
+        if spaceless and (frequency > 10 * RARE or typed.endswith(meant)):
             return np.inf
         standing = max(frequency / RARE, 1) ** (1.3 if len(typed) < LONG_WORD else 0.3)
         as_compound = self._compounds and self._compounds * self._as_compound(typed)
@@ -286,7 +305,7 @@ def _edge_change(typed: str, meant: str) -> Slip:
 
 def _again(rates: Array) -> Array:
     """The chance of each slip in a word that already has one."""
-    return 0.1 * rates / rates.max()
+    return AGAIN * np.sqrt(rates / rates.max())
 
 
 def _slips(typed: str, meant: str) -> list[Slip]:
@@ -296,7 +315,9 @@ def _slips(typed: str, meant: str) -> list[Slip]:
     if len(edits) == 2 and OSA.distance(meant, typed) == 1:
         swapped = meant[edits[0][1] :][:2]
         return [(swapped, swapped[::-1])]
-    return [_slip(meant, typed, *edit) for edit in edits] if len(edits) <= 2 else []
+    if len(edits) > 2 or (len(edits) == 2 and meant[1:-1] in typed):  # Or it is an affix.
+        return []
+    return [_slip(meant, typed, *edit) for edit in edits]
 
 
 def _slip(meant: str, typed: str, kind: str, at: int, typed_at: int) -> Slip:

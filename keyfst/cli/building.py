@@ -31,6 +31,7 @@ def build(options: Namespace) -> None:
         options.max_ngrams,
         renormalize,
         options.order,
+        options.word_classes,
         subwords=options.units == "subword",
         annotated=options.annotated,
     )
@@ -49,7 +50,13 @@ def compare(options: Namespace) -> None:
     with TemporaryDirectory() as scratch:
         experiment = Experiment(Language.load(options.lang), Path(options.keep or scratch))
         experiment.build(
-            _sources(options), Settings(options.max_units, options.max_ngrams, order=options.order)
+            _sources(options),
+            Settings(
+                options.max_units,
+                options.max_ngrams,
+                order=options.order,
+                word_classes=options.word_classes,
+            ),
         )
         print(table(HEADINGS, experiment.rows(options.logs, options.layout)))
 

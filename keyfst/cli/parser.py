@@ -154,6 +154,13 @@ def _models(command: AddCommand) -> None:
             metavar="N",
             help="of the n-grams (default: %(default)s)",
         )
+        parser.add_argument(
+            "--word-classes",
+            type=int,
+            default=0,
+            metavar="N",
+            help="smooth the n-grams with this many classes of words, such as 200",
+        )
         limit_options(parser)
     output_option(build, Kind.MODEL, required="the model file to write")
     build.add_argument(

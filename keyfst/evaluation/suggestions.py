@@ -32,7 +32,12 @@ class SuggestionTally:
             wanted, plain_words(decoder.correct(text.lower(), context).text)
         )
         stream = decoder.stream(context)
-        for word in filter(str.strip, tokeniser(decoder.model.language).terms(text)):
+        language = decoder.model.language
+        for word in filter(str.strip, tokeniser(language).terms(text)):
+            if word in language.context_marks.split():
+                stream.feed(word)
+                stream.feed(" ")
+                continue
             self.unaided += len(word) + 1
             for letter in word.lower():
                 if any(s.text.lower() == word.lower() for s in stream.candidates(SHOWN)):

@@ -9,6 +9,7 @@ from keyfst.arrays import Array, run_starts
 from keyfst.lm_build.ngrams import BEGIN, END
 
 TOKEN_BITS = 32
+OPTIONAL_SHARE = 0.25  # How often a comma is typed, for each time that it is left out.
 
 
 @dataclass
@@ -38,6 +39,23 @@ def count(sentences: Array, order: int, weights: Array | None = None) -> Counts:
     tokens = np.insert(sentences, starts, BEGIN)
     weights = np.ones(len(tokens)) if weights is None else np.insert(weights, starts, 0)
     return _count_runs(tokens, tokens == BEGIN, order, weights)
+
+
+def count_with_optional(sentences: Array, order: int, weights: Array, optional: Array) -> Counts:
+    """Count sentences without their `optional` tokens, and add the n-grams that hold one."""
+    is_optional = optional[sentences]
+    plain = count(sentences[~is_optional], order, weights[~is_optional])
+    if not is_optional.any():
+        return plain
+    sentence = np.cumsum(np.roll(sentences, 1) == END)
+    wanted = np.bincount(sentence, is_optional)[sentence] > 0
+    marked = count(sentences[wanted], order, OPTIONAL_SHARE * weights[wanted])
+    holds_one = np.zeros(1, bool)
+    for level in marked:
+        holds_one = holds_one[level.history] | optional[level.token]
+        level.count *= holds_one
+        level.weight *= holds_one
+    return merge([plain, marked])
 
 
 def count_pairs(pairs: Sequence[tuple[int, int]], order: int) -> Counts:

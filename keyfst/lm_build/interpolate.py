@@ -39,7 +39,7 @@ def interpolate(models: Sequence[Ngrams], shares: Sequence[float]) -> Ngrams:
             mean.backoff,
         )
     mean.cost = -np.log(
-        sum(s * np.exp(-_costs_of(mean, model)) for model, s in zip(models, shares, strict=True))
+        sum(s * np.exp(-model.costs_of(mean)) for model, s in zip(models, shares, strict=True))
     )
     recompute_backoffs(mean)
     return mean
@@ -52,12 +52,3 @@ def _spelled(model: Ngrams) -> list[Array]:
         tables.append(np.column_stack([tables[-1][model.parent[rows] - first], model.token[rows]]))
         first = rows.start
     return tables[1:]
-
-
-def _costs_of(table: Ngrams, model: Ngrams) -> Array:
-    """What `model` charges for each row of `table`."""
-    costs, states = np.zeros(len(table.parent)), np.zeros(len(table.parent), np.int64)
-    for rows in table.orders():
-        histories = states[table.parent[rows]]
-        costs[rows], states[rows] = model._follow(histories, table.token[rows], model.suffix)
-    return costs

@@ -10,7 +10,7 @@ import numpy as np
 
 from keyfst.arrays import Array
 from keyfst.lm_build.counts import Counts
-from keyfst.lm_build.ngrams import BEGIN, NEVER, Ngrams
+from keyfst.lm_build.ngrams import BEGIN, END, NEVER, Ngrams
 
 FALLBACK_DISCOUNTS = np.array([0, 0.5, 1.0, 1.5])
 
@@ -20,12 +20,19 @@ class Vocabulary:
     """What estimation needs to know of each token."""
 
     left_class: Array
+    right_class: Array
     unknown: Array  # The token that stands for unseen units of the same binding type.
     prior_counts: Array  # Evidence from outside the corpus, added to the unigram counts.
 
     @classmethod
     def plain(cls, size: int, unknown: int) -> "Vocabulary":
-        return cls(np.zeros(size, int), np.full(size, unknown), np.full(size, 0.01))
+        left, right = np.zeros((2, size), int)
+        return cls(left, right, np.full(size, unknown), np.full(size, 0.01))
+
+    def admits(self, previous: Array, tokens: Array) -> Array:
+        """Whether each token can follow the one before it."""
+        bound = self.right_class[previous] == self.left_class[tokens]
+        return bound & (previous != END) & (tokens != BEGIN)
 
 
 @dataclass
@@ -95,7 +102,7 @@ def _adjusted_counts(counts: Counts) -> list[tuple[Array, Array]]:
     levels = [(counts[-1].count, counts[-1].weight)]
     for level, longer in zip(counts[-2::-1], counts[:0:-1], strict=True):
         size = len(level.keys)
-        alone = level.count - np.bincount(longer.suffix, longer.count, size)
+        alone = (level.count - np.bincount(longer.suffix, longer.count, size)).clip(min=0)
         adjusted = np.bincount(longer.suffix, minlength=size) + alone
         preceded = np.bincount(longer.suffix, longer.weight / longer.count, size)
         weight = preceded + alone * level.weight / level.count

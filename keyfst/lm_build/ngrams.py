@@ -65,7 +65,29 @@ class Ngrams:
 
     def score(self, histories: Array, tokens: Array) -> Array:
         """The cost of each token after each row, backing off as needed."""
-        return self._follow(histories, tokens, self.suffix)[0]
+        return self.follow(histories, tokens)[0]
+
+    def follow(self, histories: Array, tokens: Array) -> tuple[Array, Array]:
+        """Those costs, and the rows that gave them."""
+        return self._follow(histories, tokens, self.suffix)
+
+    def costs_of(self, table: "Ngrams", stop: int | None = None) -> Array:
+        """What this model charges for each row of `table`, as far as `stop`."""
+        costs, states = np.zeros(len(table.parent)), np.zeros(len(table.parent), np.int64)
+        for rows in table.orders():
+            if stop is None or rows.start < stop:
+                costs[rows], states[rows] = self.follow(
+                    states[table.parent[rows]], table.token[rows]
+                )
+        return costs
+
+    def rows_of(self, table: "Ngrams") -> Array:
+        """For each row of `table`, the same n-gram's row here; 0 where there is none."""
+        found = np.arange(len(table.parent))
+        for rows in list(table.orders())[1:]:
+            histories = found[table.parent[rows]]
+            found[rows] = np.where(histories > 0, self.find(histories, table.token[rows]), 0)
+        return found
 
     def text_costs(self, sentences: Array) -> Array:
         """The cost of each token of whole sentences, which have </s> after each."""

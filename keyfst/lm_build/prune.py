@@ -9,30 +9,34 @@ TINY = 1e-9
 
 
 def prune(ngrams: Ngrams, max_ngrams: int) -> Ngrams:
-    """The result's back-off weights are stale."""
-    return ngrams.select(worth_keeping(ngrams, max_ngrams))
+    """Keep every unigram, and the n-grams whose loss would change the model most (Stolcke, 1998).
 
-
-def worth_keeping(ngrams: Ngrams, max_ngrams: int) -> Array:
-    """Marks every unigram, and the n-grams whose loss would change the model most (Stolcke, 1998).
-
-    `ngrams` must hold each n-gram's suffix.
+    The result's back-off weights are stale.
     """
     if len(ngrams.cost) - 1 <= max_ngrams:
-        return np.ones(len(ngrams.cost), bool)
+        return ngrams
+    return keep_dearest(ngrams, losses(ngrams), max_ngrams)
+
+
+def losses(ngrams: Ngrams) -> Array:
+    """For each row, the nats that a token of text would lose on average without it."""
     loss = np.full(len(ngrams.cost), np.inf, np.float32)
-    frequency = _frequencies(ngrams)
+    frequency = frequencies(ngrams)
     longer = list(ngrams.orders())[1:]
     for rows in longer:
         loss[rows] = frequency[ngrams.parent[rows]] * _divergence(ngrams, rows)
     for rows in reversed(longer):  # A history stays as long as any n-gram needs it.
         np.maximum.at(loss, ngrams.parent[rows], loss[rows].copy())
+    return loss
+
+
+def keep_dearest(ngrams: Ngrams, loss: Array, max_ngrams: int) -> Ngrams:
     keep = np.zeros(len(loss), bool)
     keep[np.argsort(-loss, kind="stable")[: max(max_ngrams, ngrams.vocabulary_size) + 1]] = True
-    return keep
+    return ngrams.select(keep)
 
 
-def _frequencies(ngrams: Ngrams) -> Array:
+def frequencies(ngrams: Ngrams) -> Array:
     """How often each row occurs in text that the model itself would write.
 
     Kneser-Ney unigrams are not frequencies, so they are refined by a few steps of the bigram chain.
@@ -55,7 +59,7 @@ def _frequencies(ngrams: Ngrams) -> Array:
 def _divergence(ngrams: Ngrams, rows: slice) -> Array:
     """For each row, the relative entropy that its history suffers if that row alone is dropped."""
     history = ngrams.parent[rows]
-    own, lower = np.exp(-ngrams.cost[rows]), np.exp(-ngrams.cost[ngrams.suffix[rows]])
+    own, lower = np.exp(-ngrams.cost[rows]), np.exp(-_lower_costs(ngrams, rows))
     own_left = (1 - np.bincount(history, own)).clip(min=TINY)[history]
     lower_left = (1 - np.bincount(history, lower)).clip(min=TINY)[history]
     new_backoff = (own_left + own) / (lower_left + lower)
@@ -64,12 +68,25 @@ def _divergence(ngrams: Ngrams, rows: slice) -> Array:
     )
 
 
+def _lower_costs(ngrams: Ngrams, rows: slice) -> Array:
+    """What each row's token costs after a history that is one shorter."""
+    shorter, suffix = ngrams.suffix[ngrams.parent[rows]], ngrams.suffix[rows]
+    costs = ngrams.cost[suffix]
+    further = np.flatnonzero(ngrams.parent[suffix] != shorter)
+    costs[further] = ngrams.score(shorter[further], ngrams.token[rows][further])
+    return costs
+
+
 def quantise(ngrams: Ngrams) -> None:
     """Round the costs so that they compress well, and make the back-off weights fit them."""
     unigrams, longer = ngrams.unigrams, slice(ngrams.unigrams.stop, None)
     ngrams.cost[unigrams] = np.round(ngrams.cost[unigrams] * 128) / 128
-    # Finer steps for likelier n-grams; upwards, so that some mass is always left for backing off.
-    ngrams.cost[longer] = (np.ceil(np.sqrt(ngrams.cost[longer].clip(min=TINY)) * 32) / 32) ** 2
+    history, exact = ngrams.parent[longer], ngrams.cost[longer]
+    steps = np.sqrt(exact.clip(min=TINY)) * 32  # Finer for likelier n-grams.
+    nearest, above = (np.round(steps) / 32) ** 2, (np.ceil(steps) / 32) ** 2
+    left, rounded_left = (1 - np.bincount(history, np.exp(-c))[history] for c in (exact, nearest))
+    # Rounding must leave mass for backing off, unless there is no token left to take it.
+    ngrams.cost[longer] = np.select([left < 1e-6, rounded_left < left / 2], [exact, above], nearest)
     recompute_backoffs(ngrams, step=1 / 256)
 
 
@@ -78,7 +95,7 @@ def recompute_backoffs(ngrams: Ngrams, step: float | None = None) -> None:
     ngrams.backoff = np.zeros(len(ngrams.cost))
     for rows in list(ngrams.orders())[1:]:
         history = ngrams.parent[rows]
-        lower_cost = ngrams.score(ngrams.suffix[history], ngrams.token[rows])
+        lower_cost = _lower_costs(ngrams, rows)
         own_left = (1 - np.bincount(history, np.exp(-ngrams.cost[rows]))).clip(min=TINY)
         lower_left = (1 - np.bincount(history, np.exp(-lower_cost))).clip(min=TINY)
         backoff = np.log(lower_left / own_left)[history]

@@ -7,56 +7,52 @@ leaves still more to the shorter history. Such n-grams get rows of their own, wi
 
 import numpy as np
 
-from keyfst.arrays import Array, offsets, ranges
-from keyfst.lm_build.kneser_ney import Estimate
+from keyfst.arrays import Array
+from keyfst.lm_build.kneser_ney import Estimate, Vocabulary
 from keyfst.lm_build.ngrams import Ngrams
-from keyfst.lm_build.prune import recompute_backoffs, worth_keeping
+from keyfst.lm_build.prune import recompute_backoffs
+from keyfst.lm_build.shelves import Shelves
 
-ROOM = 0.015  # Of a model's rows.
+ROOM = 0.015  # The share of a model's rows to keep free for these.
 LEAST_EXPECTED = 2  # Not seeing an n-gram says little unless it was expected this often.
 TRUST = 1.5  # In the model's expectation, as a number of occurrences.
 
 
-def prune_and_restrain(estimate: Estimate, left_class: Array, max_ngrams: int) -> Ngrams:
-    """The result's back-off weights are stale."""
+def restrain(ngrams: Ngrams, estimate: Estimate, vocabulary: Vocabulary, max_ngrams: int) -> Ngrams:
+    """`ngrams` were pruned from the estimate's. The result's back-off weights are stale."""
     whole = estimate.ngrams
-    kept = worth_keeping(whole, max_ngrams - int(ROOM * max_ngrams))
-    ngrams, origin = whole.select(kept), np.flatnonzero(kept)
+    origin = whole.rows_of(ngrams)
     recompute_backoffs(ngrams)
     evidence = np.minimum(estimate.occurrences[origin], estimate.weights[origin])
 
     history, token = _expected_by_backoff(ngrams, evidence)
-    some_follower = ngrams.token[1:][np.searchsorted(ngrams.parent[1:], history)]
-    admissible = left_class[token] == left_class[some_follower]
+    admissible = vocabulary.admits(ngrams.token[history], token)
     history, token = history[admissible], token[admissible]
-    cost = ngrams.score(history, token)
-    expected = evidence[history] * np.exp(-cost)
+    chance = np.exp(-ngrams.score(history, token))
+    expected = evidence[history] * chance
     found = whole.find(origin[history], token)
     seen = evidence[history] * estimate.weights[found] / estimate.weights[origin[history]]
-    believed = expected * (TRUST + seen) / (TRUST + expected)  # A gamma prior on a Poisson rate.
-    cost -= np.log(believed / expected)
-    gain = believed * np.log(believed / expected) - believed + expected
-    too_likely, rows = believed < expected / 2, ngrams.find(history, token)
+    factor = (TRUST + seen) / (TRUST + expected)  # By a gamma prior on a Poisson rate.
+    gain = np.where(factor < 0.5, expected * (factor * np.log(factor) - factor + 1), 0)
 
-    present = too_likely & (rows > 0)
-    ngrams.cost[rows[present]] = cost[present]
-    absent = np.flatnonzero(too_likely & (rows == 0))
+    rows = ngrams.find(history, token)
+    present, absent = (np.flatnonzero((gain > 0) & kind) for kind in (rows > 0, rows == 0))
     room = max(max_ngrams - len(origin) + 1, 0)
     added = absent[np.argsort(-gain[absent], kind="stable")[:room]]
-    return ngrams.with_rows(history[added], token[added], cost[added])
+    changed = np.concatenate([present, added])
+    # What is taken goes to all other followers alike, and not to the unseen ones alone.
+    taken = np.bincount(history[changed], (chance * (1 - factor))[changed], len(origin))
+    ngrams.cost[rows[present]] -= np.log(factor[present])
+    ngrams.cost += np.log1p(-taken)[ngrams.parent]
+    costs = np.log1p(-taken)[history[added]] - np.log(chance * factor)[added]
+    return ngrams.with_rows(history[added], token[added], costs)
 
 
 def _expected_by_backoff(ngrams: Ngrams, evidence: Array) -> tuple[Array, Array]:
     """Histories and tokens that backing off one step would put in the text several times."""
-    children = np.bincount(ngrams.parent[1:], minlength=len(ngrams.cost))
-    histories = np.flatnonzero(children)[1:]
+    histories = np.unique(ngrams.parent)[1:]
     with np.errstate(divide="ignore"):
         dearest = np.log(evidence[histories] / LEAST_EXPECTED) - ngrams.backoff[histories]
-    # Each row's children, from the cheapest. No cost that matters reaches `span`.
-    span = 64.0
-    places = ngrams.parent[1:] * span + ngrams.cost[1:].clip(0, span - 1)
-    by_cost = np.argsort(places, kind="stable")
-    shorter = ngrams.suffix[histories]
-    first = offsets(children)[shorter]
-    sizes = np.searchsorted(places[by_cost], shorter * span + dearest.clip(0, span - 2)) - first
-    return np.repeat(histories, sizes), ngrams.token[1:][by_cost[ranges(first, sizes)]]
+    followers = Shelves(ngrams.parent[1:], ngrams.cost[1:])
+    asked, rows = followers.cheaper(ngrams.suffix[histories], dearest)
+    return histories[asked], ngrams.token[1:][rows]

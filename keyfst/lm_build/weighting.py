@@ -12,10 +12,12 @@ from keyfst.lm_build.kneser_ney import Vocabulary, estimate
 from keyfst.lm_build.ngrams import END, UNKNOWN
 
 ROUNDS = 30
-DAMPING = 0.7
-SMOOTHING, ADAPTATION, MOST, TOLERANCE, PET = 5, 0.4, 4, 5, 0.6
-# One text is a narrow sample of what will be typed, so this share of the mixture is left as it was.
-EVEN_SHARE = 0.1
+# One text is a narrow sample of what will be typed. So this share of the mixture is left as it
+# was, and the weights are raised to this power.
+EVEN_SHARE, DAMPING = 0.1, 0.7
+# A word's weight is its count by the lists over its count in the source, to this power.
+ADAPTATION, ADDED_COUNT, MOST_RATIO = 0.5, 10, 20
+PET_RATIO = 10  # A word that a source overuses by more than this is brought all the way down.
 
 
 def text_weights(corpus: Corpus, held_out: Sequence[str]) -> Array:
@@ -66,10 +68,8 @@ def word_weights(corpus: Corpus, source_weights: Array, listed: Mapping[str, flo
         found = seen[:, words]
         wanted = np.array([listed.get(corpus.words[number], 0) for number in words])
         expected = found.sum(axis=1, keepdims=True) * wanted
-        ratio = (expected + SMOOTHING) / (found + SMOOTHING)
-        weights[:, words] = (
-            ratio.clip(max=MOST) ** ADAPTATION * (TOLERANCE * ratio).clip(max=1) ** PET
-        )
+        ratio = ((expected + ADDED_COUNT) / (found + ADDED_COUNT)).clip(max=MOST_RATIO)
+        weights[:, words] = ratio**ADAPTATION * (PET_RATIO * ratio).clip(max=1) ** (1 - ADAPTATION)
     weights *= source_weights[:, None]
     return weights * seen.sum() / (seen * weights).sum()
 

@@ -1,0 +1,21 @@
+"""Items in groups, for asking which of a group cost less than so much."""
+
+import numpy as np
+
+from keyfst.arrays import Array, ranges
+
+SPAN = 128.0  # More than any cost that matters.
+
+
+class Shelves:
+    def __init__(self, groups: Array, costs: Array) -> None:
+        """Each item's group, and its cost in nats."""
+        places = groups * SPAN + costs.clip(0, SPAN - 1)
+        self._items = np.argsort(places, kind="stable")
+        self._places = places[self._items]
+
+    def cheaper(self, groups: Array, limits: Array) -> tuple[Array, Array]:
+        """Pairs of a question's number and an item of its group that costs less than its limit."""
+        first = np.searchsorted(self._places, groups * SPAN)
+        sizes = np.searchsorted(self._places, groups * SPAN + limits.clip(0, SPAN - 1)) - first
+        return np.repeat(np.arange(len(groups)), sizes), self._items[ranges(first, sizes)]

@@ -49,7 +49,7 @@ def accuracy(places):
             ((decoders[language], u) for u in list(api.read_log(places.log(name)))[lines]),
         )
 
-    rows = [log_row(name, "en") for name in ("hws-enron", "hws-random", "imk")]
+    rows = [log_row(name, "en") for name in ("hws-enron", "hws-enron-first", "hws-random", "imk")]
     rows.append(
         row(
             "imk, fitted on the other users",

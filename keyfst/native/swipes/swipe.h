@@ -17,7 +17,8 @@ public:
     };
 
     // At most `limit` readings of the touches (in key widths), the likeliest first.
-    // `history` only guides the search: no reading's cost includes the language model's.
+    // A reading may be two words. `history` only guides the search: no reading's cost includes the
+    // language model's.
     View<Reading> read(View<Touch> touches, const Vocabulary& vocabulary, const SwipeModel& swipes,
                        LmState history, float beam, size_t limit);
     const Trace& trace() const { return trace_; }

@@ -1,7 +1,6 @@
 #include "native/swipes/walk.h"
 
 #include <algorithm>
-#include <tuple>
 
 namespace keyfst {
 namespace {
@@ -12,18 +11,14 @@ constexpr float kMoveSlack = 4;
 constexpr float kCrowdedSlack = 1;
 // Letters may share a stop, so in all it serves this many times its limit of tokens.
 constexpr float kSharingRoom = 1.5f;
-// The text before is only a best guess, so it counts this much against no context at all.
-constexpr float kTrustInHistory = 0.9f;
-// A word is common if its unigram costs less than this: roughly a language's first 300.
-constexpr float kCommonWord = 8;
 // A confused vowel and a second word cost about a whole beam, and the letters that bear them out
-// come later. So until a reading ends, it pays no more than this for either.
-constexpr float kDeposit = 5;
+// come later. So until a reading ends, it pays a deposit, and is let off this much more at most.
+constexpr float kDeposit = 5, kMostCredit = 3;
 // A user's word as a compound's later part is rare, and pays for that at its first letter, before
 // the trace can speak for it. There are few of them, so they are let off this much until they end.
 constexpr float kCreditForOwnPart = 6;
 
-float credit_on(float price) { return std::max(price - kDeposit, 0.f); }
+float credit_on(float price) { return std::clamp(price - kDeposit, 0.f, kMostCredit); }
 
 }  // namespace
 
@@ -36,13 +31,6 @@ void Walk::run(const VisitGraph& graph, const Vocabulary& vocabulary, const Swip
     start(history);
     for (uint32_t stop = 0; stop < graph.stops().size(); ++stop) serve(stop);
     find_endings();
-
-    const auto pruned = [&](const Ending& ending) { return ending.score >= cutoffs_.back(); };
-    endings_.erase(std::remove_if(endings_.begin(), endings_.end(), pruned), endings_.end());
-    std::sort(endings_.begin(), endings_.end(), [](const Ending& a, const Ending& b) {
-        return std::tuple(a.score, a.token, a.exit.unit) <
-               std::tuple(b.score, b.token, b.exit.unit);
-    });
 }
 
 // Token 0 stands before the first letter, at no visit.
@@ -85,7 +73,7 @@ void Walk::serve(uint32_t stop) {
             if (tokens_[id].score > cutoffs_[stop]) continue;
             expand(id, tokens_[id].state, tokens_[id].prefix);
             expand_next_units(id);
-            if (id == before) make_attempts();  // The best token's lower the cutoffs for the rest.
+            if (id == before) make_attempts();  // These lower the cutoffs for the rest.
         }
         make_attempts();
     }
@@ -152,9 +140,10 @@ void Walk::find_moves(uint32_t from, View<Token> tokens) {
     const View<float> ways = graph_->ways(from);
     const View<VisitGraph::Stop> stops = graph_->stops();
     uint32_t last = 0;
-    for (uint32_t to = from; to < from + ways.size(); ++to)
-        last =
-            least + ways[to - from] + stops[to].onward < cutoff(to) ? stops[to].last_visit : last;
+    for (uint32_t to = from; to < from + ways.size(); ++to) {
+        const bool affordable = least + ways[to - from] + stops[to].onward < cutoff(to);
+        last = affordable ? stops[to].last_visit : last;
+    }
     moves_.clear();
     for (uint32_t to = stops[from].first_visit; to < last; ++to) {
         const VisitGraph::Prices& prices = graph_->prices(to);
@@ -271,14 +260,6 @@ void Walk::expand_roots(uint32_t parent, uint32_t binding_class, uint32_t prefix
         expand(parent, lexicon.root(binding_class), prefix);
 }
 
-NgramModel::Step Walk::step(uint32_t prefix, const Lexicon::Exit& exit) const {
-    NgramModel::Step step =
-        vocabulary_->model().language.score(prefixes_[prefix].state, exit.token);
-    step.cost += exit.cost;
-    if (prefix == 0) step.cost += (1 - kTrustInHistory) * (exit.estimate - step.cost);
-    return step;
-}
-
 // The price of going on within the stroke, after this unit.
 float Walk::word_break(uint32_t prefix, const Lexicon::Exit& exit) const {
     if (prefixes_[prefix].needs_common_word) return kImpossible;
@@ -306,7 +287,8 @@ void Walk::expand_next_units(uint32_t id) {
     const Lexicon& lexicon = vocabulary_->of(token.state);
     const Lexicon::State& state = lexicon.state(token.state);
     const VisitGraph::Prices& here = graph_->prices(token.visit);
-    const float least_break = std::min({swipes_->word_break, swipes_->common_word_break, kDeposit});
+    const float least_break = std::min(
+        swipes_->word_break, swipes_->common_word_break - credit_on(swipes_->common_word_break));
     if (token.score + least_break >= cutoffs_[here.stop] && !Lexicon::has_spaceless_exit(state))
         return;
 
@@ -316,85 +298,9 @@ void Walk::expand_next_units(uint32_t id) {
         if (room <= 0) break;
         exit.unit = lexicon.unit(exit);
         const float price = word_break(token.prefix, exit);
-        if (price != kImpossible && std::min(price, kDeposit) < room &&
-            !vocabulary_->is_blocked(exit.unit))
+        if (price - credit_on(price) < room && !vocabulary_->is_blocked(exit.unit))
             expand_roots(id, exit.right_class, extend(token.prefix, exit));
     }
-}
-
-// From the last stop backwards, and finished words first: a low cutoff soon saves most of the work.
-void Walk::find_endings() {
-    const uint32_t walked = count(tokens_);
-    const auto end_all = [&](float VisitGraph::Prices::* price, auto end) {
-        for (uint32_t id = walked; id-- > 1;) {
-            const Token& token = tokens_[id];
-            const VisitGraph::Prices& prices = graph_->prices(token.visit);
-            if (token.score - prices.rest + prices.*price < cutoffs_.back() &&
-                is_visited(token.fate))
-                (this->*end)(id, prices.*price);
-        }
-    };
-    end_all(&VisitGraph::Prices::end, &Walk::end_words);
-    end_all(&VisitGraph::Prices::lift, &Walk::end_unreached);
-}
-
-// `cost` is that of the rest of the trace.
-void Walk::end_words(uint32_t id, float cost) {
-    const Token& token = tokens_[id];
-    const Prefix& prefix = prefixes_[token.prefix];
-    const Lexicon& lexicon = vocabulary_->of(token.state);
-    const float spatial = token.spatial + cost;
-    for (Lexicon::Exit exit : lexicon.exits(lexicon.state(token.state))) {
-        if (spatial + prefix.language + exit.estimate >= cutoffs_.back()) break;
-        if (prefix.needs_common_word && exit.estimate >= kCommonWord) break;
-        exit.unit = lexicon.unit(exit);
-        if (exit.right_class != 0 || vocabulary_->is_blocked(exit.unit)) continue;
-        const float score = spatial + prefix.language + step(token.prefix, exit).cost;
-        if (score >= cutoffs_.back()) continue;
-        endings_.push_back({id, token.prefix, exit, spatial, prefix.word_breaks, score});
-        cutoffs_.back() = std::min(cutoffs_.back(), score + limits_.margin);
-    }
-}
-
-// Ends the words that this token begins, without another visit.
-void Walk::end_unreached(uint32_t id, float cost) {
-    const Token from = tokens_[id];
-    const Lexicon& lexicon = vocabulary_->of(from.state);
-    const float spatial = from.spatial + swipes_->weights.unreached;
-    const float base = spatial + cost + prefixes_[from.prefix].language;
-    for (const Lexicon::State& child : lexicon.children(lexicon.state(from.state))) {
-        if (base + child.lookahead >= cutoffs_.back()) break;
-        if (swipes_->key_of_symbol[child.symbol] == kNone) continue;
-        const uint32_t next = count(tokens_);
-        tokens_.push_back(
-            {lexicon.id(child), from.prefix, from.visit, id, spatial, 0, 0, Fate::kUnreached});
-        end_words(next, cost);
-        end_unreached(next, cost);
-    }
-}
-
-void Walk::units_of(const Ending& ending, std::vector<Lexicon::Exit>& units) const {
-    units.assign(1, ending.exit);
-    for (uint32_t at = ending.prefix; at != 0; at = prefixes_[at].rest)
-        units.push_back(prefixes_[at].exit);
-    std::reverse(units.begin(), units.end());
-}
-
-void Walk::letters_of(const Ending& ending, std::vector<Aligned>& letters) const {
-    letters.clear();
-    for (uint32_t at = ending.token; at != 0; at = tokens_[at].parent) {
-        const Token& token = tokens_[at];
-        Visit visit = graph_->visit(token.visit);
-        if (!is_visited(token.fate)) {
-            const Point site = visit.centre + visit.miss;
-            visit.key =
-                swipes_->key_of_symbol[vocabulary_->of(token.state).state(token.state).symbol];
-            visit.centre = swipes_->centres[visit.key];
-            visit.miss = site - visit.centre;
-        }
-        letters.push_back({visit, token.fate});
-    }
-    std::reverse(letters.begin(), letters.end());
 }
 
 }  // namespace keyfst

@@ -35,6 +35,9 @@ public:
     void letters_of(const Ending& ending, std::vector<Aligned>& letters) const;
 
 private:
+    // A word is common if its unigram costs less than this: roughly a language's first 300.
+    static constexpr float kCommonWord = 8;
+
     // The units that a reading has completed so far, as a linked list.
     struct Prefix {
         uint32_t rest;

@@ -1,6 +1,6 @@
 """What decoding returns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -9,6 +9,8 @@ from keyfst._native import SEAM, Kind, Piece
 from keyfst.errors import InputError
 
 if TYPE_CHECKING:
+    import pynini
+
     from keyfst.arrays import Array
 
 MAX_CANDIDATES = 1000
@@ -71,6 +73,26 @@ class Result(msgspec.Struct):
         return {"id": self.id, "text": self.text, "candidates": candidates, "models": self.models}
 
 
+class WordArc(msgspec.Struct, gc=False):
+    """A whole word between two junctions of a lattice."""
+
+    source: int
+    target: int
+    text: str  # As it is written there, with any space. Empty if the arc writes nothing.
+    spatial: float
+    language: float
+    piece: Piece | None
+
+    @classmethod
+    def of(cls, source: int, target: int, word: Candidate) -> "WordArc":
+        text, piece = next(word.parts(), ("", None))
+        return cls(source, target, text, word.spatial, word.language, piece)
+
+    @property
+    def cost(self) -> float:
+        return self.spatial + self.language
+
+
 class Lattice(msgspec.Struct):
     """Every reading that the search kept: arcs in topological order, from junction 0 to `end`."""
 
@@ -84,9 +106,18 @@ class Lattice(msgspec.Struct):
     forward: "Array"  # The best cost from the start.
     backward: "Array"  # The best cost to the end; infinite at a dead end.
     end: int
+    words: Sequence[WordArc] = ()  # The readings within the beam, with compounds joined.
+
+    def to_fst(self) -> "pynini.Fst":
+        """`words` as a weighted acceptor, with its symbols attached."""
+        from keyfst.word_fsts import word_fst
+
+        return word_fst(self.words)
 
     @classmethod
-    def from_native(cls, arrays: "tuple[Array, Array, Array, Array, Array, int]") -> "Lattice":
+    def from_native(
+        cls, arrays: "tuple[Array, Array, Array, Array, Array, int]", words: Sequence[WordArc] = ()
+    ) -> "Lattice":
         labels, costs, position, forward, backward, end = arrays
         source, target, unit, kind = labels.T
         return cls(
@@ -100,4 +131,5 @@ class Lattice(msgspec.Struct):
             forward[:, 0],
             backward[:, 0],
             end,
+            words,
         )

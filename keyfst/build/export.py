@@ -10,7 +10,7 @@ from keyfst.lm_build.grammar_fst import grammar_fst
 from keyfst.model import Model
 from keyfst.model.stored import opened
 
-FAILURE = "#phi"
+FAILURE, SPACE = "#phi", "<space>"
 
 
 def export(model: Model, folder: Path) -> None:
@@ -23,7 +23,7 @@ def export(model: Model, folder: Path) -> None:
         )
     folder.mkdir(parents=True, exist_ok=True)
     names = [*map(str, units), FAILURE]
-    for name, symbols in (("keys.txt", model.info.symbols), ("units.txt", names)):
+    for name, symbols in (("keys.txt", [*model.info.symbols, SPACE]), ("units.txt", names)):
         with files.write_text(folder / name) as file:
             file.writelines(
                 f"{symbol}\t{label}\n" for label, symbol in enumerate(["<eps>", *symbols])

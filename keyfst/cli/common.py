@@ -1,5 +1,6 @@
 """What several commands share."""
 
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
@@ -38,6 +39,12 @@ def existing_dictionary(path: str) -> "UserDictionary":
 
 def dictionary_for(options: Namespace) -> "UserDictionary | None":
     return existing_dictionary(options.dictionary) if options.dictionary else None
+
+
+def rescore_for(options: Namespace) -> str | None:
+    if getattr(options, "jobs", 1) > 1:  # Each job would start a thread for every core.
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
+    return None if options.rescore == "none" else options.rescore
 
 
 def nbest_for(options: Namespace, default: int = JSONL_CANDIDATES) -> int:

@@ -1,8 +1,10 @@
 """decode, correct and plot."""
 
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from functools import partial
+from pathlib import Path
 
 from keyfst import files
 from keyfst.cli.common import (
@@ -11,6 +13,7 @@ from keyfst.cli.common import (
     format_result,
     nbest_for,
     print_lines,
+    rescore_for,
     workers_for,
 )
 from keyfst.decoder import Decoder
@@ -19,7 +22,8 @@ from keyfst.decoder.touch import DEFAULT_BEAM, TouchDecoder
 from keyfst.errors import InputError
 from keyfst.logs import Utterance, read_log
 from keyfst.model import Model
-from keyfst.results import check_nbest
+from keyfst.model.header import MAGIC
+from keyfst.results import WordArc, check_nbest
 
 
 def decoder_for(options: Namespace, name: str) -> TouchDecoder:
@@ -41,7 +45,31 @@ def decoder_for(options: Namespace, name: str) -> TouchDecoder:
         dictionary=dictionary_for(options),
         second=options.second,
         rejoin=options.rejoin,
+        rescore=rescore_for(options),
     )
+
+
+def rival_for(options: Namespace, decoder: TouchDecoder) -> TouchDecoder:
+    """The decoder that `--against` names: it has another model, parameter file or rescorer."""
+    from keyfst.rescore.sources import is_hub_name, is_ngram_file
+
+    other, rival = options.against, copy(options)
+    # A mistyped model's name must not go to the hub.
+    on_hub = is_hub_name(other) and ("/" in other or options.rescore) and not Path(other).exists()
+    is_bundled = (files.DATA / "models" / f"{other.lower()}.keyfst").is_file()
+    if decoder.rescorer:
+        rival.rescore = decoder.rescorer.scorer  # It is loaded once.
+    if other == "default":
+        rival.spatial = None
+    elif is_bundled or files.opening(other, len(MAGIC)) == MAGIC:
+        rival.model = other
+    elif other in ("none", "zh-gpt") or on_hub or Path(other).is_dir() or is_ngram_file(other):
+        rival.rescore = other
+    elif Path(other).is_file() or other.endswith(".toml"):
+        rival.spatial = other
+    else:
+        rival.model = other
+    return decoder_for(rival, rival.model)
 
 
 def _decoded_lines(
@@ -50,14 +78,40 @@ def _decoded_lines(
     return [format_result(result, format) for result in decoder.decode_all(utterances, nbest)]
 
 
+def _lines_and_lattices(
+    decoder: TouchDecoder, utterances: Iterator[Utterance], nbest: int, format: str
+) -> list[tuple[str, object, Sequence[WordArc]]]:
+    chunk = list(utterances)
+    lines = _decoded_lines(decoder, iter(chunk), nbest, format)
+    return [
+        (line, utterance.id, decoder.utterance_lattice(utterance).words)
+        for line, utterance in zip(lines, chunk, strict=True)
+    ]
+
+
+def _archived(results: Iterable[tuple[str, object, Sequence[WordArc]]], path: str) -> Iterator[str]:
+    from keyfst.word_fsts import lattice_archive
+
+    with lattice_archive(path) as add:
+        for line, name, words in results:
+            add(name, words)
+            yield line
+
+
 def decode(options: Namespace) -> None:
     check_nbest(nbest_for(options))
-    work = partial(_decoded_lines, nbest=nbest_for(options), format=options.format)
+    form = {"nbest": nbest_for(options), "format": options.format}
     decoder = decoder_for(options, options.model)
     bad = BadLines()
     with workers_for(options) as workers:
         on_error = bad.add if options.skip_bad else None
-        lines = map_logs(work, decoder, options.logs, workers, on_error)
+        inputs = decoder, options.logs, workers, on_error
+        if options.lattices:
+            lines = _archived(
+                map_logs(partial(_lines_and_lattices, **form), *inputs), options.lattices
+            )
+        else:
+            lines = map_logs(partial(_decoded_lines, **form), *inputs)
         print_lines(lines, options.output, interactive="-" in options.logs)
     bad.report()
 

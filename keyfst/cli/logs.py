@@ -32,8 +32,12 @@ def simulate(options: Namespace) -> None:
 
 
 def fit_parameters(options: Namespace) -> None:
+    from keyfst.cli.common import rescore_for
+    from keyfst.decoder import Decoder
     from keyfst.fit import Sample, fit
+    from keyfst.fit.second_pass import fit_weights
     from keyfst.model import Model
+    from keyfst.rescore.sources import load_scorer
 
     show_stages()
     layout = Layout.load(options.layout) if options.layout else None
@@ -41,7 +45,13 @@ def fit_parameters(options: Namespace) -> None:
         u for path in options.logs for u in read_log(path) if options.user in (None, str(u.user))
     ]
     sample = Sample(Model(options.model), utterances, layout)
-    fit([sample], Parameters.load(options.spatial)).save(options.output)
+    # Loaded first, so that a wrong name costs no time.
+    scorer = load_scorer(source) if (source := rescore_for(options)) else None
+    parameters = fit([sample], Parameters.load(options.spatial))
+    if scorer:
+        decoder = Decoder(sample.model, layout, spatial=parameters, rescore=scorer)
+        parameters.rescorers |= fit_weights(decoder, utterances)
+    parameters.save(options.output)
 
 
 def convert(options: Namespace) -> None:

@@ -84,6 +84,15 @@ def decoder_options(parser: ArgumentParser) -> None:
         action="store_true",
         help="rejoin split compounds by the paper's heuristic, for whole-word models",
     )
+    rescore_option(parser)
+
+
+def rescore_option(parser: ArgumentParser, purpose: str = "a second pass with") -> None:
+    parser.add_argument(
+        "--rescore",
+        metavar="NAME|DIR|FILE.arpa",
+        help=f"{purpose} this Hugging Face model, causal or masked, or this ARPA or KenLM file",
+    )
 
 
 def output_options(parser: ArgumentParser) -> None:

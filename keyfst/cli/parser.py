@@ -14,6 +14,7 @@ from keyfst.cli.options import (
     limit_options,
     output_option,
     output_options,
+    rescore_option,
     text,
     worker_options,
 )
@@ -74,8 +75,17 @@ def _decoding(command: AddCommand) -> None:
             action="store_true",
             help="count bad lines and give each an empty result, instead of stopping",
         )
+    decode.add_argument(
+        "--lattices",
+        type=Kind.OTHER.output,
+        metavar="FILE.far",
+        help="also write each utterance's first-pass word lattice to this OpenFst archive",
+    )
     evaluate.add_argument(
-        "--against", metavar="M2", help="also give the paired difference to this model"
+        "--against",
+        metavar="M2",
+        help="also give the paired difference to this model, parameter file (or `default`) "
+        "or rescorer (or `none`)",
     )
     evaluate.add_argument("--json", action="store_true", help="print one JSON object")
     evaluate.add_argument(
@@ -235,6 +245,7 @@ def _logs(command: AddCommand) -> None:
         "--spatial", metavar="FILE", help="start from these parameters instead of the defaults"
     )
     fit.add_argument("--user", help="make a profile from this user's utterances alone")
+    rescore_option(fit, "also choose the weights for")
     output_option(fit)
 
     convert = command(

@@ -14,6 +14,7 @@ from keyfst.cli.common import (
     format_result,
     nbest_for,
     print_lines,
+    rescore_for,
     to_json,
     workers_for,
 )
@@ -42,6 +43,7 @@ def _converter(options: Namespace) -> Converter:
         fuzzy=[rule.strip() for listed in options.fuzzy for rule in listed.split(",")],
         shuangpin=options.shuangpin,
         beam=DEFAULT_BEAM if options.beam is None else options.beam,
+        rescore=rescore_for(options),
     )
 
 

@@ -8,6 +8,7 @@ from keyfst.cli.options import (
     limit_options,
     output_option,
     output_options,
+    rescore_option,
     text,
     worker_options,
 )
@@ -88,6 +89,7 @@ def add_pinyin_commands(parser: ArgumentParser) -> None:
         added.add_argument(
             "--beam", type=float, metavar="NATS", help="wider is slower and more accurate"
         )
+        rescore_option(added, "after any GPT, a pass with")
         worker_options(added)
 
     build = command(

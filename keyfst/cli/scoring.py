@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from keyfst import files
 from keyfst.cli.common import BadLines, print_lines, to_json, workers_for
-from keyfst.cli.decoding import decoder_for
+from keyfst.cli.decoding import decoder_for, rival_for
 from keyfst.decoder import TouchDecoder
 from keyfst.decoder.logs import map_logs
 from keyfst.errors import InputError
@@ -57,7 +57,7 @@ def _outcomes(
 def evaluate(options: Namespace) -> None:
     nbest = 1 if options.nbest is None else check_nbest(options.nbest)
     decoder, report = decoder_for(options, options.model), None
-    rival = decoder_for(options, options.against) if options.against else None
+    rival = rival_for(options, decoder) if options.against else None
     if options.report:
         from keyfst.evaluation.report import Report
 

@@ -15,18 +15,19 @@ from keyfst.decoder.keyboard import Keyboard
 from keyfst.decoder.personal import PersonalWords
 from keyfst.decoder.rejoin import feed_and_rejoin
 from keyfst.decoder.touch import DEFAULT_BEAM, TouchDecoder
+from keyfst.decoder.word_arcs import written_arcs
 from keyfst.decoder.writing import Writer
 from keyfst.editor.presses import Press
 from keyfst.logs import Stroke, Utterance
-from keyfst.logs.order import in_order
 from keyfst.model import Model
-from keyfst.results import Candidate, Lattice, Result, check_nbest
+from keyfst.results import Candidate, Lattice, Result, WordArc, check_nbest
 from keyfst.text.place import Place
 
 if TYPE_CHECKING:
     from keyfst.decoder.steps import Stepper
     from keyfst.editor.dictionary import UserDictionary
     from keyfst.editor.reader import Reader
+    from keyfst.rescore.readings import Readings
 
 EASY, HARD = 0.68, 1.1  # A tapped word's first beam, and its second if it proves hard.
 TOKENS, JUNCTIONS, SWIPE_READINGS = 200, 16, 48  # What is kept at the default beam.
@@ -74,11 +75,14 @@ class Decoder(TouchDecoder):
             for space in _SURE_SPACE.finditer("".join([press.text for press in presses])):
                 presses[space.start()] = Press(" ")
             steps = self._stepper(keyboard).steps(presses, place)
+        if self.rescorer:
+            found = self._readings_of(keyboard, steps, place, check_nbest(nbest))
+            return Result(self.rescorer.choose([found], nbest)[0], None, self._models)
         return Result(self._read(keyboard, steps, place, check_nbest(nbest)), None, self._models)
 
     def decode_all(self, utterances: Iterable[Utterance], nbest: int = 1) -> list[Result]:
         """What `decode_batch` yields, but quicker: all are read before any is searched."""
-        if nbest != 1 or self._rejoin:
+        if nbest != 1 or self._rejoin or self.rescorer:
             return super().decode_all(utterances, nbest)
         openings = []
 
@@ -95,12 +99,6 @@ class Decoder(TouchDecoder):
             Result([self._written(path, place)], name, self._models)
             for path, (name, place) in zip(paths, openings, strict=True)
         ]
-
-    def lattice(self, strokes: Sequence[Stroke], context: str = "") -> Lattice:
-        place = Place.after_context(context)
-        typing = self._restarted(self.keyboard, place)
-        typing.feed(self._steps(self.keyboard, in_order(strokes), place))
-        return Lattice.from_native(typing.lattice())
 
     def saved_settings(self) -> bytes:
         """The keyboard and the beams, as native/typing/settings.h loads them."""
@@ -123,6 +121,45 @@ class Decoder(TouchDecoder):
     ) -> list[Candidate]:
         place = Place.after_context(context)
         return self._read(keyboard, self._steps(keyboard, strokes, place), place, nbest)
+
+    def _lattice(self, keyboard: Keyboard, strokes: Sequence[Stroke], context: str) -> Lattice:
+        place = Place.after_context(context)
+        typing = self._restarted(keyboard, place)
+        typing.feed(self._steps(keyboard, strokes, place))
+        return Lattice.from_native(typing.lattice(), self._word_arcs(typing, place, self.beam))
+
+    def _word_arcs(self, typing: _native.Typing, place: Place, beam: float) -> list[WordArc]:
+        return written_arcs(typing.words(beam), place, self._writer, self.words.unblocked)
+
+    def _readings(
+        self, keyboard: Keyboard, strokes: Sequence[Stroke], context: str, nbest: int
+    ) -> "Readings":
+        place = Place.after_context(context)
+        return self._readings_of(keyboard, self._steps(keyboard, strokes, place), place, nbest)
+
+    def _readings_of(
+        self, keyboard: Keyboard, steps: Steps, place: Place, nbest: int
+    ) -> "Readings":
+        from keyfst.rescore.detours import LatticeReadings
+        from keyfst.rescore.readings import LISTED, ListedReadings
+
+        protected, write = self.words.is_protected, partial(self._written, place=place)
+        if self._rejoin:  # Its joined words are in no lattice.
+            found = self._read(keyboard, steps, place, max(nbest, LISTED))
+            return ListedReadings(found, place.before, True, protected)
+        fillers = []
+        if nbest > 1:
+            fillers = [
+                *self._literal(keyboard, steps, place),
+                *self._read(keyboard, steps, place, nbest),
+            ]
+        purpose = Purpose.RIVALS if len(steps) <= LONGEST_WIDENED else Purpose.BEST
+        typing = self._restarted(keyboard, place, purpose)
+        typing.feed(steps)
+        arcs = self._word_arcs(
+            typing, place, self.rescorer.weights.beam if self.rescorer else self.beam
+        )
+        return LatticeReadings(arcs, place.before, write, protected, fillers)
 
     def _steps(self, keyboard: Keyboard, strokes: Sequence[Stroke], place: Place) -> Steps:
         """Letters, spaces and swipes alone need no second look: most logs hold nothing else."""
@@ -147,11 +184,14 @@ class Decoder(TouchDecoder):
             more = readings(wider, nbest, write, leaders)
             if more[0].text == found[0].text:  # The best text never depends on `nbest`.
                 typing, found = wider, more
+        return listed(found, typing, nbest, write, self._literal(keyboard, steps, place))
+
+    def _literal(self, keyboard: Keyboard, steps: Steps, place: Place) -> list[Candidate]:
         if keyboard.for_text is not keyboard:  # Shared keys have no literal.
-            return listed(found, typing, nbest, write)
+            return []
         as_typed = self._restarted(keyboard, place, Purpose.LITERAL)
         as_typed.feed(steps)
-        return listed(found, typing, nbest, write, readings(as_typed, 1, write))
+        return readings(as_typed, 1, partial(self._written, place=place))
 
     def _restarted(
         self, keyboard: Keyboard, place: Place, purpose: Purpose = Purpose.BEST

@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import TYPE_CHECKING, Self
 
 from keyfst import _native
-from keyfst._native import SEAM, Kind, Path
+from keyfst._native import SEAM, Kind, Path, Piece
 from keyfst.language import Link
 from keyfst.lexicon.spelling import Spelling, key_spellings
 from keyfst.lexicon.units import Unit, is_word
@@ -93,6 +93,15 @@ class PersonalWords:
         parts = [part.strip("-") for part in self.model.split(word)]
         runs = ("".join(parts[a:b]) for a, b in combinations(range(len(parts) + 1), 2))
         return word in self.blocked or not self.blocked.isdisjoint(runs)
+
+    def is_protected(self, piece: Piece) -> bool:
+        """What no second pass may replace: all but words, and words that were plainly meant."""
+        if piece.kept or piece.kind is Kind.VERBATIM:
+            return True
+        word, typed = piece.text.replace(SEAM, ""), piece.typed.strip()
+        if piece.careful and word in (typed, typed.lower()):
+            return True
+        return any(form.lower() in self._trusted for form in (word, *piece.text.split(SEAM)))
 
     def unblocked(self, path: Path) -> Path:
         """The search skips blocked units, but may build the word from others: write it as typed."""

@@ -21,9 +21,12 @@ if TYPE_CHECKING:
     from keyfst.editor.dictionary import UserDictionary
     from keyfst.editor.reader import Reader
     from keyfst.editor.stream import Stream
+    from keyfst.rescore import Rescorer, Scorer
+    from keyfst.rescore.readings import Readings
 
 DEFAULT_BEAM = 12.0
 WIDEST_BEAM = 40.0  # A wider one would find nothing more.
+RESCORED_AT_ONCE = 32  # Utterances.
 
 
 def check_beam(beam: float) -> float:
@@ -44,6 +47,8 @@ class TouchDecoder(ABC):
         dictionary: Personal words to offer, and words to block.
         second: Another model, whose commonest words are offered too.
         rejoin: Apply the paper's heuristic for compounds, which is meant for whole-word models.
+        rescore: A second pass for whole utterances: a Hugging Face model's name or folder, an ARPA
+            or KenLM file, or a `keyfst.rescore.Scorer`.
     """
 
     spaced: ClassVar[bool]  # Whether this decoder's models put spaces between words.
@@ -58,6 +63,7 @@ class TouchDecoder(ABC):
         dictionary: "UserDictionary | None" = None,
         second: files.StrPath | Model | None = None,
         rejoin: bool = False,
+        rescore: "files.StrPath | Scorer | Rescorer | None" = None,
     ) -> None:
         self.model = Model.of(model)
         other = None if second is None else Model.of(second)
@@ -73,6 +79,9 @@ class TouchDecoder(ABC):
         self._named_keyboards: dict[tuple[str, files.StrPath | None], Keyboard] = {}
         self._models = (self.model.name, *([other.name] if other else []))
         self._set_up(dictionary, other)
+        self.rescorer = None if rescore is None else self._load_rescorer(rescore)
+        if self.rescorer:
+            self._models += (self.rescorer.name,)
         own = self.keyboard.layout if self._layout_is_fixed else None
         self._remake = partial(
             type(self),
@@ -83,6 +92,7 @@ class TouchDecoder(ABC):
             dictionary=dictionary,
             second=other,
             rejoin=rejoin,
+            rescore=self.rescorer,
         )
 
     def __reduce__(self) -> tuple[Callable[[], "TouchDecoder"], tuple[()]]:
@@ -90,7 +100,7 @@ class TouchDecoder(ABC):
 
     def decode(self, strokes: Sequence[Stroke], context: str = "", nbest: int = 1) -> Result:
         """Decode one utterance."""
-        candidates = self._candidates(self.keyboard, in_order(strokes), context, check_nbest(nbest))
+        candidates = self._final(self.keyboard, in_order(strokes), context, check_nbest(nbest))
         return Result(candidates, None, self._models)
 
     def correct(self, text: str, context: str = "", nbest: int = 1) -> Result:
@@ -99,9 +109,7 @@ class TouchDecoder(ABC):
 
     def decode_utterance(self, utterance: Utterance, nbest: int = 1) -> Result:
         keyboard, context = self.keyboard_for(utterance), utterance.context or ""
-        candidates = self._candidates(
-            keyboard, utterance.ordered_strokes, context, check_nbest(nbest)
-        )
+        candidates = self._final(keyboard, utterance.ordered_strokes, context, check_nbest(nbest))
         return Result(candidates, utterance.id, self._models)
 
     def decode_batch(self, utterances: Iterable[Utterance], nbest: int = 1) -> Iterator[Result]:
@@ -110,7 +118,20 @@ class TouchDecoder(ABC):
 
     def decode_all(self, utterances: Iterable[Utterance], nbest: int = 1) -> list[Result]:
         """What `decode_batch` yields, but it may be quicker."""
-        return list(self.decode_batch(utterances, nbest))
+        if not self.rescorer:
+            return list(self.decode_batch(utterances, nbest))
+        check_nbest(nbest)
+        results = []
+        for batch in files.chunked(utterances, RESCORED_AT_ONCE, lambda _: 1):
+            chosen = self.rescorer.choose([self.readings(each, nbest) for each in batch], nbest)
+            for utterance, candidates in zip(batch, chosen, strict=True):
+                results.append(Result(candidates, utterance.id, self._models))
+        return results
+
+    def readings(self, utterance: Utterance, nbest: int = 1) -> "Readings":
+        """What a second pass would choose among."""
+        keyboard, context = self.keyboard_for(utterance), utterance.context or ""
+        return self._readings(keyboard, utterance.ordered_strokes, context, nbest)
 
     def stream(self, context: str = "") -> "Stream":
         """Live typing after `context`. A stream is for one typist, and one thread at a time."""
@@ -118,8 +139,13 @@ class TouchDecoder(ABC):
 
         return Stream(self._reader(), context)
 
-    @abstractmethod
-    def lattice(self, strokes: Sequence[Stroke], context: str = "") -> Lattice: ...
+    def lattice(self, strokes: Sequence[Stroke], context: str = "") -> Lattice:
+        """The first pass's readings of one utterance."""
+        return self._lattice(self.keyboard, in_order(strokes), context)
+
+    def utterance_lattice(self, utterance: Utterance) -> Lattice:
+        keyboard, context = self.keyboard_for(utterance), utterance.context or ""
+        return self._lattice(keyboard, utterance.ordered_strokes, context)
 
     def keyboard_for(self, utterance: Utterance) -> Keyboard:
         """The layout that an utterance names is a file beside its log, or a bundled one."""
@@ -136,6 +162,26 @@ class TouchDecoder(ABC):
         price = 1.5 * self.parameters.taps.omitted_space.cost + self.parameters.words.rejoin_boost
         word_break = price if self._rejoin else math.inf
         return Keyboard(self.model, layout, self.parameters, word_break)
+
+    def _load_rescorer(self, source: "files.StrPath | Scorer | Rescorer") -> "Rescorer":
+        from keyfst.rescore import Rescorer
+
+        return Rescorer.of(source, self.parameters.rescorers)
+
+    def _final(
+        self, keyboard: Keyboard, strokes: Sequence[Stroke], context: str, nbest: int
+    ) -> list[Candidate]:
+        if not self.rescorer:
+            return self._candidates(keyboard, strokes, context, nbest)
+        return self.rescorer.choose([self._readings(keyboard, strokes, context, nbest)], nbest)[0]
+
+    @abstractmethod
+    def _readings(
+        self, keyboard: Keyboard, strokes: Sequence[Stroke], context: str, nbest: int
+    ) -> "Readings": ...
+
+    @abstractmethod
+    def _lattice(self, keyboard: Keyboard, strokes: Sequence[Stroke], context: str) -> Lattice: ...
 
     @abstractmethod
     def _set_up(self, dictionary: "UserDictionary | None", second: Model | None) -> None: ...

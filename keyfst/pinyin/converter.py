@@ -20,11 +20,14 @@ from keyfst.pinyin.pressed import PressGraphMaker
 from keyfst.pinyin.runs import stretches
 from keyfst.pinyin.spelling import Spellings
 from keyfst.pinyin.typed import GraphMaker
-from keyfst.results import Candidate, Lattice, Result, check_nbest
+from keyfst.results import Candidate, Lattice, Result, WordArc, check_nbest
 
 if TYPE_CHECKING:
     from keyfst.editor.dictionary import UserDictionary
     from keyfst.editor.stream import Stream
+    from keyfst.rescore import Rescorer as SecondPass
+    from keyfst.rescore import Scorer
+    from keyfst.rescore.readings import Readings
     from keyfst.spatial.layout import Layout
 
 DEFAULT_BEAM, DEFAULT_CANDIDATES = 8.5, 10
@@ -59,6 +62,7 @@ class Converter:
         fuzzy: Names of fuzzy rules, such as "z/zh". Their readings rank below exact ones.
         shuangpin: "xiaohe", "ziranma" or "microsoft", if syllables are typed as two keys.
         beam: In nats. Wider is slower and more accurate.
+        rescore: A further pass, after any GPT: see `keyfst.rescore.Rescorer`.
     """
 
     def __init__(
@@ -72,6 +76,7 @@ class Converter:
         fuzzy: Collection[str] = (),
         shuangpin: str | None = None,
         beam: float = DEFAULT_BEAM,
+        rescore: "files.StrPath | Scorer | SecondPass | None" = None,
     ) -> None:
         self.model = Model.of(model)
         if self.model.language.spaced:
@@ -86,6 +91,8 @@ class Converter:
         self._beam = check_beam(beam)
         self.models: tuple[str, ...] = (self.model.name,)
         self._rescorer, self._gpt_alone = None, gpt_alone
+        if rescore == BUNDLED_GPT and gpt in (None, "none", BUNDLED_GPT):
+            gpt, rescore = BUNDLED_GPT, None  # It has a quicker way through the lattice.
         if gpt is None:
             gpt = (
                 BUNDLED_GPT
@@ -97,6 +104,12 @@ class Converter:
 
             self._rescorer = Rescorer(gpt, self.model, threads)
             self.models = (*(() if gpt_alone else self.models), self._rescorer.name)
+        self.second_pass = None
+        if rescore is not None:
+            from keyfst.pinyin.second_pass import second_pass
+
+            self.second_pass = second_pass(rescore, self.model)
+            self.models += (self.second_pass.name,)
         self._remake = partial(
             Converter,
             self.model,
@@ -107,6 +120,7 @@ class Converter:
             fuzzy=fuzzy,
             shuangpin=shuangpin,
             beam=beam,
+            rescore=self.second_pass,
         )
 
     def __reduce__(self) -> tuple[Callable[[], "Converter"], tuple[()]]:
@@ -184,7 +198,18 @@ class Converter:
         return self.lattice_of(self._typed.graph(pinyin, context), context)
 
     def lattice_of(self, graph: Graph, context: str) -> Lattice:
-        return Lattice.from_native(self._search(graph, context, DEFAULT_CANDIDATES).lattice())
+        searched = self._search(graph, context, DEFAULT_CANDIDATES)
+        words = [
+            WordArc.of(a, b, graph.candidate(path)) for a, b, path in searched.words(self._beam)
+        ]
+        return Lattice.from_native(searched.lattice(), words)
+
+    def readings(self, graph: Graph, context: str, nbest: int) -> "Readings":
+        """What a second pass would choose among."""
+        from keyfst.rescore.readings import LISTED, ListedReadings
+
+        found = self._converted(graph, context, max(check_nbest(nbest), LISTED)).candidates
+        return ListedReadings(found, context, False, self.words.is_protected)
 
     def first_pass(self, graph: Graph, context: str, nbest: int) -> list[Candidate]:
         """Without the GPT."""
@@ -195,6 +220,12 @@ class Converter:
         return [c for c in self.words.favoured(found) if not self.words.is_blocked(c.text)][:nbest]
 
     def convert_graph(self, graph: Graph, context: str, nbest: int) -> Result:
+        if self.second_pass is None:
+            return self._converted(graph, context, nbest)
+        [chosen] = self.second_pass.choose([self.readings(graph, context, nbest)], nbest)
+        return Result(chosen, None, self.models)
+
+    def _converted(self, graph: Graph, context: str, nbest: int) -> Result:
         depth = self.words.depth(nbest)
         result = self._convert_graph(graph, context, depth)
         if self.words.counts:

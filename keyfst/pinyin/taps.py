@@ -8,7 +8,6 @@ from keyfst import files
 from keyfst.decoder.keyboard import Keyboard
 from keyfst.decoder.touch import DEFAULT_BEAM, TouchDecoder
 from keyfst.logs import Stroke
-from keyfst.logs.order import in_order
 from keyfst.model import Model
 from keyfst.pinyin import converter
 from keyfst.pinyin.live import PinyinReader
@@ -18,6 +17,8 @@ from keyfst.spatial.layout import Layout
 
 if TYPE_CHECKING:
     from keyfst.editor.dictionary import UserDictionary
+    from keyfst.rescore import Rescorer, Scorer
+    from keyfst.rescore.readings import Readings
 
 BEAM_SHARE = converter.DEFAULT_BEAM / DEFAULT_BEAM  # So that the two defaults are the same.
 
@@ -47,14 +48,24 @@ class TapDecoder(TouchDecoder):
 
     def correct(self, text: str, context: str = "", nbest: int = 1) -> Result:
         keyboard = self.keyboard.for_text
-        found = self._candidates(keyboard, keyboard.strokes(text), context, check_nbest(nbest))
+        found = self._final(keyboard, keyboard.strokes(text), context, check_nbest(nbest))
         return Result(found, None, self._models)
 
-    def lattice(self, strokes: Sequence[Stroke], context: str = "") -> Lattice:
-        graph = self._graph(self.keyboard, in_order(strokes), context)
+    def _lattice(self, keyboard: Keyboard, strokes: Sequence[Stroke], context: str) -> Lattice:
+        graph = self._graph(keyboard, strokes, context)
         lattice = self.converter.lattice_of(graph, context)
         lattice.position[:] = list(map(graph.position, lattice.position))
         return lattice
+
+    def _readings(
+        self, keyboard: Keyboard, strokes: Sequence[Stroke], context: str, nbest: int
+    ) -> "Readings":
+        return self.converter.readings(self._graph(keyboard, strokes, context), context, nbest)
+
+    def _load_rescorer(self, source: "files.StrPath | Scorer | Rescorer") -> "Rescorer":
+        from keyfst.pinyin.second_pass import second_pass
+
+        return second_pass(source, self.model, self.parameters.rescorers)
 
     def _set_up(self, dictionary: "UserDictionary | None", second: Model | None) -> None:
         self.converter = converter.Converter(

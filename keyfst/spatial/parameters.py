@@ -132,10 +132,19 @@ class Words(msgspec.Struct, forbid_unknown_fields=True):
     rejoin_boost: NotNegative
 
 
+class Weights(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A second pass's cost is spatial + first_pass × language + scorer × what its model says."""
+
+    scorer: NotNegative = 0.5
+    first_pass: NotNegative = 0.5
+    beam: Annotated[float, msgspec.Meta(ge=0, le=20)] = 7.0  # Readings further behind are left.
+
+
 class Parameters(msgspec.Struct, forbid_unknown_fields=True):
     words: Words
     taps: Taps
     swipes: Swipes
+    rescorers: dict[str, Weights] = {}  # By the scorer's name.
 
     @classmethod
     def load(cls, path: "files.StrPath | Parameters | None" = None) -> "Parameters":

@@ -47,6 +47,7 @@ nb::ndarray<nb::numpy, Scalar> to_numpy(View<Record> records) {
 }
 
 nb::list to_python(const Candidates& found);
+nb::list to_python(const WordLattice& lattice);
 nb::tuple to_python(const Lattice& lattice, uint32_t end);
 
 void bind_results(nb::module_& module);

@@ -78,6 +78,12 @@ void bind_graph(nb::module_& module) {
                     best_candidates(self.lattice, self.end, limit, 0, self.vocabulary));
             },
             "limit"_a)
+        .def(
+            "words",
+            [](const SearchedGraph& self, float beam) {
+                return to_python(word_lattice(self.lattice, self.end, beam, self.vocabulary));
+            },
+            "beam"_a)
         .def_prop_ro("has_path",
                      [](const SearchedGraph& self) {
                          return self.lattice.junctions[self.end].cost < kImpossible;

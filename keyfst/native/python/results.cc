@@ -63,6 +63,15 @@ nb::list to_python(const Candidates& found) {
     return paths;
 }
 
+nb::list to_python(const WordLattice& lattice) {
+    const nb::list words = to_python(lattice.words);
+    nb::list arcs;
+    size_t at = 0;
+    for (const auto& [from, to] : lattice.junctions)
+        arcs.append(nb::make_tuple(from, to, words[at++]));
+    return arcs;
+}
+
 nb::tuple to_python(const Lattice& lattice, uint32_t end) {
     std::vector<std::array<uint32_t, 4>> labels;
     std::vector<std::array<float, 2>> costs;

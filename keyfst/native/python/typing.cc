@@ -138,6 +138,12 @@ void bind_typing(nb::module_& module) {
                      self.with([](Typing& typing) { return typing.lattice(); });
                  return to_python(lattice, end);
              })
+        .def(
+            "words",
+            [](SharedTyping& self, float beam) {
+                return to_python(self.with([&](Typing& typing) { return typing.words(beam); }));
+            },
+            "beam"_a)
         .def("__len__",
              [](SharedTyping& self) {
                  return self.with([](Typing& typing) { return typing.size(); });

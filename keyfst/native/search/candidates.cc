@@ -1,9 +1,17 @@
 #include "native/search/candidates.h"
 
+#include <algorithm>
 #include <optional>
 
 namespace keyfst {
 namespace {
+
+// A long compound has countless analyses. The cheapest is among those that are kept.
+constexpr size_t kMostWordsFromAnArc = 64;
+
+bool is_silent(const Lattice::Arc& arc) {
+    return arc.kind == Kind::kBlank && arc.gap != Gap::kSpace;
+}
 
 // `arcs` are those of one word.
 Piece piece_of(const Lattice& lattice, View<uint32_t> arcs, const Vocabulary& vocabulary) {
@@ -60,9 +68,65 @@ Candidates best_candidates(const Lattice& lattice, uint32_t end, size_t limit, u
             path.spatial += arc.spatial;
             path.language += arc.language;
             if (arc.gap == Gap::kSeam) continue;
-            if (arc.kind != Kind::kBlank || arc.gap == Gap::kSpace)
-                path.pieces.push_back(number_of(View(arcs).slice(first, at + 1)));
+            if (!is_silent(arc)) path.pieces.push_back(number_of(View(arcs).slice(first, at + 1)));
             first = at + 1;
+        }
+    }
+    return found;
+}
+
+WordLattice word_lattice(const Lattice& lattice, uint32_t end, float beam,
+                         const Vocabulary& vocabulary) {
+    const std::vector<float> backward = lattice.backward_costs(end);
+    // How much dearer the best way on is through this arc. It is exactly 0 along the best way.
+    const auto excess = [&](uint32_t id) {
+        const Lattice::Arc& arc = lattice.arcs[id];
+        return backward[arc.to] + arc.spatial + arc.language - backward[arc.from];
+    };
+    std::vector<std::vector<uint32_t>> leaving(lattice.junctions.size());
+    for (uint32_t id = 0; id < lattice.arcs.size(); ++id)
+        if (excess(id) <= beam) leaving[lattice.arcs[id].from].push_back(id);
+    for (std::vector<uint32_t>& arcs : leaving)
+        std::stable_sort(arcs.begin(), arcs.end(),
+                         [&](uint32_t a, uint32_t b) { return excess(a) < excess(b); });
+
+    // What is left of the beam at each junction between words.
+    std::vector<float> slack(lattice.junctions.size(), -kImpossible);
+    slack[0] = beam;
+    WordLattice found;
+    struct Unit {
+        uint32_t arc, depth;
+        float slack;  // before it
+    };
+    std::vector<Unit> pending;
+    std::vector<uint32_t> word;
+    for (uint32_t first = 0; first < lattice.arcs.size(); ++first) {
+        const uint32_t from = lattice.arcs[first].from;
+        const size_t limit = found.junctions.size() + kMostWordsFromAnArc;
+        for (pending.assign(1, {first, 0, slack[from]});
+             !pending.empty() && found.junctions.size() < limit;) {
+            const Unit unit = pending.back();
+            pending.pop_back();
+            const float left = unit.slack - excess(unit.arc);
+            if (!(left >= 0)) continue;
+            word.resize(unit.depth);
+            word.push_back(unit.arc);
+            const Lattice::Arc& last = lattice.arcs[unit.arc];
+            if (last.gap == Gap::kSeam) {
+                for (auto next = leaving[last.to].rbegin(); next != leaving[last.to].rend(); ++next)
+                    pending.push_back({*next, unit.depth + 1, left});
+                continue;
+            }
+            slack[last.to] = std::max(slack[last.to], left);
+            found.junctions.emplace_back(from, last.to);
+            Candidates::Path& path = found.words.paths.emplace_back();
+            for (const uint32_t id : word) {
+                path.spatial += lattice.arcs[id].spatial;
+                path.language += lattice.arcs[id].language;
+            }
+            if (is_silent(last)) continue;
+            path.pieces.push_back(count(found.words.pieces));
+            found.words.pieces.push_back(piece_of(lattice, word, vocabulary));
         }
     }
     return found;

@@ -32,4 +32,14 @@ struct Candidates {
 Candidates best_candidates(const Lattice& lattice, uint32_t end, size_t limit, uint32_t since,
                            const Vocabulary& vocabulary, Casings casings = Casings::kApart);
 
+// A lattice whose arcs are whole words, in topological order.
+struct WordLattice {
+    Candidates words;  // a path for each arc, with one piece, or none if the arc writes nothing
+    std::vector<std::pair<uint32_t, uint32_t>> junctions;  // that each arc leaves and enters
+};
+
+// The words on the paths to `end` that cost at most `beam` more than the best.
+WordLattice word_lattice(const Lattice& lattice, uint32_t end, float beam,
+                         const Vocabulary& vocabulary);
+
 }  // namespace keyfst

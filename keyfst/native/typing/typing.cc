@@ -281,6 +281,13 @@ std::pair<Lattice, uint32_t> Typing::lattice() {
     return result;
 }
 
+WordLattice Typing::words(float beam) {
+    const auto [units, end] = lattice();
+    WordLattice found = word_lattice(units, end, beam, search_.vocabulary());
+    describe(found.words.pieces);
+    return found;
+}
+
 Candidates Typing::candidates(size_t limit, uint32_t since, bool ends_sentence, Casings casings) {
     return conclude(end_words(), limit, since, ends_sentence, casings);
 }
@@ -299,7 +306,13 @@ Candidates Typing::conclude(Node last, size_t limit, uint32_t since, bool ends_s
         best_candidates(search_.lattice(), end, limit, since, search_.vocabulary(), casings);
     use_cursors_beam();
     search_.truncate(cursors_.back().node);
-    for (Piece& piece : found.pieces) {
+    describe(found.pieces);
+    return found;
+}
+
+// Adds what only the steps can tell.
+void Typing::describe(std::vector<Piece>& pieces) const {
+    for (Piece& piece : pieces) {
         piece.typed = typed(piece.first, piece.last);
         if (piece.kind != Kind::kWord) piece.text = typed(piece.first, piece.last - piece.spaced);
         if (piece.last > size()) continue;  // a completion
@@ -309,7 +322,6 @@ Candidates Typing::conclude(Node last, size_t limit, uint32_t since, bool ends_s
         piece.careful = is_careful(word.literal);
         piece.kept = piece.kind == Kind::kBlank ? ending.dead_centre : keeps_letters(word);
     }
-    return found;
 }
 
 }  // namespace keyfst

@@ -53,6 +53,7 @@ public:
     Candidates completions(size_t limit, uint32_t since);
     // A copy of the lattice of a finished sentence, and its last junction.
     std::pair<Lattice, uint32_t> lattice();
+    WordLattice words(float beam);
     // What steps `first` up to `last` would write without any correction.
     std::string typed(size_t first, size_t last) const;
     size_t size() const { return cursors_.size() - 1; }
@@ -126,6 +127,7 @@ private:
     void widen_if_hard();
     void search_word_again(Width width);
     float fill_column(Point at, Column& column);
+    void describe(std::vector<Piece>& pieces) const;
     Candidates conclude(Node last, size_t limit, uint32_t since, bool ends_sentence,
                         Casings casings);
 

@@ -7,7 +7,8 @@ import msgspec
 from keyfst import files
 from keyfst.errors import InputError
 
-_TEXT_RULES = "title capitals letter_words abbreviations ordinal_dots quotes clitics endings"
+_TEXT_RULES = """title capitals letter_words abbreviations ordinal_dots quotes clitics endings
+inflections"""
 
 
 class Link(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -68,6 +69,8 @@ class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     informal_words: str = ""  # Right as they stand, whatever a dictionary says.
     measures: str = ""  # The same, and expected after a number.
     respellings: dict[str, str] = {}  # Mistakes that a dictionary passes, with what they mean.
+    confusions: dict[str, str] = {}  # Right words that people write for others: context decides.
+    inflections: str = ""  # Endings. A blocked word is blocked with them too.
     compounding: Compounding | None = None
 
     @classmethod

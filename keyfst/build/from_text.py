@@ -11,6 +11,7 @@ from keyfst import files
 from keyfst.build.assemble import keyboard_model
 from keyfst.build.grammar import Limits, train_grammar
 from keyfst.build.material import Material, Source, Sources, read_material
+from keyfst.build.mistakes import stored_mistakes
 from keyfst.build.token_text import Mapper
 from keyfst.errors import InputError
 from keyfst.language import Language
@@ -51,13 +52,14 @@ def build_model(
     mapper: Mapper = map,
     dictionaries: Sequence[files.StrPath] = (),
     held_out: Sequence[files.StrPath] = (),
+    misspellings: Sequence[files.StrPath] = (),
 ) -> StoredModel:
     """Build a model; `.save(path)` writes it.
 
     Words outside `vocabulary` are never suggested. `dictionaries` tell words from typos. The texts
     and lists that have no weight get one by how well they predict `held_out`.
     """
-    sources = Sources(texts, word_lists, vocabulary, dictionaries, held_out)
+    sources = Sources(texts, word_lists, vocabulary, dictionaries, held_out, misspellings)
     return model_of(read_material(sources, language, settings.annotated), settings, mapper)
 
 
@@ -99,7 +101,13 @@ def model_of(material: Material, settings: Settings, mapper: Mapper = map) -> St
     )
     del analyses, priors
     log.info("Building the lexicon")
-    return keyboard_model(grammar, language, decompounder, material.sources)
+    stored = keyboard_model(grammar, language, decompounder, material.sources)
+    if material.typos or material.misspellings:
+        texts = stored.units.unpack().texts
+        stored.mistakes = stored_mistakes(
+            texts, material.right, material.typos, material.misspellings
+        )
+    return stored
 
 
 def _frequencies(seen: Mapping[str, int], listed: Mapping[str, float]) -> dict[str, float]:

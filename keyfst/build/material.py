@@ -11,10 +11,12 @@ import numpy as np
 from keyfst import files
 from keyfst.arrays import Array
 from keyfst.build.dictionaries import right_words
+from keyfst.build.mistakes import read_misspellings
 from keyfst.build.typos import Typo
 from keyfst.build.vocabulary import clean_words
 from keyfst.errors import InputError
 from keyfst.language import Language
+from keyfst.lexicon.mistakes import Misspelling
 from keyfst.lm_build import weighting
 from keyfst.lm_build.corpus import ANNOTATED_UNITS, Corpus, index_words, read_blocks
 from keyfst.lm_build.frequencies import Frequencies
@@ -48,6 +50,7 @@ class Sources:
     vocabulary: files.StrPath | None = None
     dictionaries: Sequence[files.StrPath] = ()
     held_out: Sequence[files.StrPath] = ()
+    misspellings: Sequence[files.StrPath] = ()
 
 
 @dataclass
@@ -59,6 +62,8 @@ class Material:
     curated: Collection[str]  # Empty if any word may be suggested.
     typos: list[Typo]  # Found in all of that, and mended.
     sources: list[files.StrPath]
+    right: Collection[str] = ()  # By the dictionaries, in lower case.
+    misspellings: Sequence[Misspelling] = ()  # Given as such.
 
 
 def read_material(sources: Sources, language: Language, annotated: bool = False) -> Material:
@@ -68,6 +73,7 @@ def read_material(sources: Sources, language: Language, annotated: bool = False)
     lists = [Frequencies.of_list(read_word_list(source.path)) for source in word_lists]
     curated = dict.fromkeys(read_word_list(sources.vocabulary), 1.0) if sources.vocabulary else {}
     dictionary = right_words(sources.dictionaries)
+    misspellings = read_misspellings(sources.misspellings)
     split = ANNOTATED_UNITS.findall if annotated else tokeniser(language).terms
     held_out = _held_out_words(sources.held_out, split)
 
@@ -91,7 +97,18 @@ def read_material(sources: Sources, language: Language, annotated: bool = False)
     words = clean_words(corpus, weighted, dictionary, language, rewrite=not annotated)
     ranked = any(listed.ranked for listed in lists)
     weights = weighting.word_weights(corpus, text_weights, words.listed if ranked else {})
-    return Material(language, corpus, weights, words.listed, curated, words.typos, paths)
+    paths += sources.misspellings
+    return Material(
+        language,
+        corpus,
+        weights,
+        words.listed,
+        curated,
+        words.typos,
+        paths,
+        words.right,
+        misspellings,
+    )
 
 
 def _held_out_words(paths: Sequence[files.StrPath], split: Callable[[str], list[str]]) -> list[str]:

@@ -24,6 +24,7 @@ UNKNOWN_SHARE = 0.5  # Of its frequency, for a lower-case word that only the lis
 class Words:
     listed: dict[str, float]  # The lists' frequencies, for right words in their right casings.
     typos: list[Typo]
+    right: Collection[str]  # In lower case; empty without a dictionary.
 
 
 def clean_words(
@@ -48,6 +49,7 @@ def clean_words(
     del casings
 
     typos: list[Typo] = []
+    known: set[str] = set()
     if dictionary:
         capitalised = {lower for lower, cases in forms.items() if next(iter(cases)) != lower}
         known = {*map(str.lower, cased), *language.abbreviations.replace(".", "").split()}
@@ -79,7 +81,7 @@ def clean_words(
     shares = {form: f * share for w, f in listed.items() for form, share in forms[w].items()}
     if lists:
         shares |= {word: max(shares.get(word, 0), INFORMAL_FREQUENCY) for word in own}
-    return Words(shares, typos)
+    return Words(shares, typos, known)
 
 
 def _mixture(lists: Sequence[tuple[Frequencies, float]]) -> dict[str, float]:

@@ -20,6 +20,7 @@ from keyfst.model import Model
 
 def build(options: Namespace) -> None:
     extras = options.words or options.vocabulary or options.dictionary or options.held_out
+    extras = extras or options.misspellings
     if bool(options.texts) == bool(options.arpa) or (options.arpa and extras):
         raise InputError("give either a corpus, with any word lists, or --arpa alone")
     show_stages()
@@ -63,7 +64,9 @@ def compare(options: Namespace) -> None:
 
 def _sources(options: Namespace) -> Sources:
     texts, lists = ([*map(_weighted, names)] for names in (options.texts, options.words))
-    return Sources(texts, lists, options.vocabulary, options.dictionary, options.held_out)
+    return Sources(
+        texts, lists, options.vocabulary, options.dictionary, options.held_out, options.misspellings
+    )
 
 
 def _weighted(argument: str) -> Weighted:

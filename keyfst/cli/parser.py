@@ -151,6 +151,13 @@ def _models(command: AddCommand) -> None:
             help="a Hunspell .dic file or a list of right words, to find typos by; may be repeated",
         )
         parser.add_argument(
+            "--misspellings",
+            action="append",
+            default=[],
+            metavar="FILE",
+            help="a misspelling and its word on each line, to learn mistakes from; may be repeated",
+        )
+        parser.add_argument(
             "--held-out",
             action="append",
             default=[],

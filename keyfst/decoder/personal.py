@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 from keyfst import _native
 from keyfst._native import SEAM, Kind, Path, Piece
-from keyfst.language import Link
+from keyfst.decoder.context import tokens_of
 from keyfst.lexicon.spelling import Spelling, key_spellings
 from keyfst.lexicon.units import Unit, is_word
 from keyfst.model import Model
@@ -113,8 +113,8 @@ class PersonalWords:
 
     def _refresh(self) -> None:
         blocked_words = self.dictionary.blocked() if self.dictionary else []
-        self._block(frozenset(form for word in blocked_words for form in self._linked(word)))
-        entries = set(self.dictionary.words() if self.dictionary else ())
+        self._block(frozenset(form for word in blocked_words for form in self._forms(word)))
+        entries = self._entries(self.dictionary) if self.dictionary else set()
         if self.blocked:
             entries = {entry for entry in entries if not self.is_blocked(entry[0])}
         # A word whose count has grown is in both lexicons, and its cheaper entry wins.
@@ -131,7 +131,7 @@ class PersonalWords:
         symbols = self.model.symbol_numbers
         self._trusted = {
             word: self._trusted.get(word) or [symbols.get(letter, _native.NONE) for letter in word]
-            for word in (*blocked_words, *(entry[0].lower() for entry in entries))
+            for word in (*self.blocked, *(entry[0].lower() for entry in entries))
         }
         self._vocabulary = _native.Vocabulary(
             self.model.native,
@@ -139,6 +139,23 @@ class PersonalWords:
             self._blocked_units,
             list(self._trusted.values()),
         )
+
+    def _entries(self, dictionary: "UserDictionary") -> set[Entry]:
+        """A capital that only ever opened a sentence says nothing of its word's case."""
+        entries, openers = dictionary.words(), dictionary.openers()
+        return {
+            (self._in_sentence(word, dictionary) if word in openers else word, count, reading)
+            for word, count, reading in entries
+        }
+
+    def _in_sentence(self, word: str, dictionary: "UserDictionary") -> str:
+        tokens = tokens_of(self.model, word, opens=True)
+        if tokens != [_native.UNKNOWN]:
+            is_small = self.model.text(tokens[-1]).islower()
+        else:  # It may be a noun, or the start of a name.
+            following = "".join(dictionary.followers(word)[:1])
+            is_small = following.islower() and not self.model.language.capital_nouns
+        return word.lower() if is_small and word[1:].islower() else word
 
     def _block(self, forms: frozenset[str]) -> None:
         if forms == self.blocked:
@@ -151,12 +168,13 @@ class PersonalWords:
             texts.update(enumerate(lexicon.texts, _native.UNITS_PER_LEXICON))
         self._blocked_units = [unit for unit, text in texts.items() if self.is_blocked(text)]
 
-    def _linked(self, word: str) -> Iterator[str]:
-        """A blocked word, and its form with a linking s. Other links would spell other words."""
+    def _forms(self, word: str) -> Iterator[str]:
+        """A blocked word and its inflections, with its last letter doubled or dropped too."""
         yield word
-        rules = self.model.language.compounding
-        if rules and Link(add="s") in rules.links:
-            yield word + "s"
+        for ending in self.model.language.inflections.split():
+            yield word + ending
+            if len(word) > 2:  # A short stem, or a short ending, would spell other words.
+                yield from [word + word[-1] + ending, word[:-1] + ending][: len(ending) - 1]
 
     def _spellings(self, units: Sequence[Unit], readings: Mapping[str, str]) -> Iterable[Spelling]:
         return key_spellings(units, self.model.language, {})

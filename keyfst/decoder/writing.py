@@ -75,7 +75,7 @@ class Writer:
                 typed = piece.typed.rstrip()
                 if piece.kept or not (typed.islower() and typed.isalpha()):
                     text = self._as_typed(text, typed, piece)
-                if kind is _CAPITAL_LITERAL and len(text) > 1 and text.islower():
+                if kind is _CAPITAL_LITERAL and text.islower() and self._guesses_case(piece):
                     text = self.casing.capitalise(text)
                 space = " " if gap is _OWED or (gap is _FOR_SWIPE and piece.swiped) else ""
                 if may_open:
@@ -88,6 +88,10 @@ class Writer:
                     text, gap = space + text, _OWED if piece.swiped else _FOR_SWIPE
             written.append(text)
         return written, gap
+
+    def _guesses_case(self, piece: Piece) -> bool:
+        """Letters alone say too little against a careful typist, unless nouns have capitals."""
+        return len(piece.text) > 1 and (self._language.capital_nouns or not piece.careful)
 
     def _as_typed(self, word: str, typed: str, piece: Piece) -> str:
         """What the typist asked for stays: capitals, apostrophes, and any word that was meant."""

@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
@@ -10,6 +11,7 @@ from typing import Any, Self
 
 from keyfst import files
 from keyfst.errors import InputError
+from keyfst.language import Language
 from keyfst.lexicon.units import MAX_LETTERS
 from keyfst.text import composed
 
@@ -130,6 +132,19 @@ class UserDictionary:
     def blocked(self) -> list[str]:
         return [text for (text,) in self._query("SELECT text FROM blocked ORDER BY text")]
 
+    def openers(self) -> set[str]:
+        """The capitalised words that were only ever learned as the first of several."""
+        pairs = self.pairs()
+        inner, leading = {second for _, second, _ in pairs}, Counter[str]()
+        for first, _, count in pairs:
+            leading[first] += count
+        query = "SELECT text, count FROM words"
+        return {
+            word
+            for word, count in (self._query(query) if pairs else ())
+            if word[0].isupper() and word not in inner and leading[word.lower()] >= count
+        }
+
     def followers(self, word: str) -> list[str]:
         """The words that were learned after `word`, the commonest first."""
         query = "SELECT second FROM pairs WHERE first = ? ORDER BY count DESC, second LIMIT 20"
@@ -209,12 +224,21 @@ def _pair_rows(texts: Iterable[tuple[str, float]]) -> Pairs:
     return [
         (first.lower(), second, _whole(count))
         for text, count in texts
-        for first, second in pairwise(_words(text))
+        for sentence in _sentences(text)
+        for first, second in pairwise(_words(sentence))
     ]
 
 
 def _whole(count: float) -> int:
     return min(max(round(count), 1), MAX_COUNT)
+
+
+def _sentences(text: str) -> list[str]:
+    if text.replace(" ", "").isalnum():
+        return [text]
+    from keyfst.text.tokens import tokeniser
+
+    return tokeniser(Language("any")).sentences(text)
 
 
 def _words(text: str) -> list[str]:

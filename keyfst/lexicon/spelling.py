@@ -1,5 +1,6 @@
 """How units are spelled on a keyboard."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from keyfst.lexicon.units import HYPHEN, MAX_LETTERS, Unit
 # What it costs to leave out a mark that the decoder then supplies, and to spell ä as ae.
 OMISSION_COSTS = {"'": 0.25, HYPHEN: 1.5}
 SEVERAL_KEYS_COST = 2.0
+CONFUSION_COST = 5.5  # To write another word that sounds alike.
 
 
 class Spelling(NamedTuple):
@@ -28,6 +30,10 @@ def key_spellings(
     doubled = {letter: keys for letter, keys in language.spellings.items() if letter not in plain}
     rewrites += [(str.maketrans(table), SEVERAL_KEYS_COST) for table in (plain, doubled)]
     hidden = _slurs(units, language).union(language.context_marks.split())
+    confused = defaultdict(list)
+    for written, words in language.confusions.items():
+        for meant in words.split():
+            confused[meant].append(written)
     special = {*OMISSION_COSTS, *language.spellings}
     for number, unit in enumerate(units):
         text = unit.text.lower()
@@ -38,6 +44,8 @@ def key_spellings(
             for table, price in rewrites:
                 for variant, cost in list(variants.items()):
                     variants.setdefault(variant.translate(table) or variant, cost + price)
+        if text in confused and not (unit.left or unit.right):
+            variants |= dict.fromkeys(confused[text], CONFUSION_COST)
         for variant, cost in variants.items():
             yield Spelling(variant, number, cost)
 

@@ -72,6 +72,8 @@ def _sections(model: StoredModel) -> Iterator[tuple[int, Array]]:
     yield Section.INFO, np.frombuffer(msgspec.msgpack.encode(info), np.uint8)
     yield from enumerate(_ngram_model(model.language.unpack()), Section.LANGUAGE)
     yield from enumerate(_ngram_model(model.spelling.unpack()), Section.SPELLING)
+    if model.mistakes:
+        yield from enumerate(model.mistakes.unpack(info), Section.MISTAKE_LETTERS)
     unigram_costs = model.language.unigram_costs.unpack()
     table = model.units.unpack()
     units = _units(table, len(unigram_costs))
@@ -96,6 +98,8 @@ def _texts(texts: list[str]) -> Iterator[tuple[int, Array]]:
     sizes = np.fromiter((len(text.encode()) for text in texts), np.int32)
     yield Section.TEXT_STARTS, offsets(sizes).astype("u4")
     yield Section.TEXTS, np.frombuffer("".join(texts).encode(), np.uint8)
+    capitals = np.fromiter((text[:1].isupper() for text in texts), bool)
+    yield Section.CAPITALS, np.packbits(capitals, bitorder="little")
     buckets = np.fromiter((zlib.crc32(text.encode()) % len(texts) for text in texts), np.int32)
     yield Section.BUCKET_STARTS, offsets(np.bincount(buckets, minlength=len(texts))).astype("u4")
     yield Section.UNITS_BY_BUCKET, np.argsort(buckets, kind="stable").astype("u4")

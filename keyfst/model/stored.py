@@ -12,13 +12,17 @@ import numpy as np
 import xxhash
 
 from keyfst import files
+from keyfst._native import RESPELLABLE_FLAG
 from keyfst.arrays import Array, offsets
 from keyfst.lexicon.decompound import Decompounder
+from keyfst.lexicon.mistakes import Mistakes
 from keyfst.lexicon.tree import LexiconTree
 from keyfst.lexicon.units import Unit
 from keyfst.lm_build.ngrams import Ngrams
 from keyfst.model.header import FORMAT_VERSION, HEADER, MAGIC, Info, damaged, verify
 from keyfst.model.packing import Costs, Integers, Texts
+
+MISTAKE_STEP = 0.25  # In nats.
 
 
 @dataclass
@@ -148,6 +152,30 @@ class StoredScores(msgspec.Struct):
         return dict(zip(self.texts.unpack(), self.scores.unpack().tolist(), strict=True))
 
 
+class StoredMistakes(msgspec.Struct):
+    letters: str
+    steps: Integers  # The costs by left neighbour, by right neighbour and of swaps.
+    approved: Integers  # For each unit, whether a spelling dictionary has it.
+
+    @classmethod
+    def pack(cls, mistakes: Mistakes, approved: Sequence[bool]) -> "StoredMistakes":
+        costs = np.concatenate([mistakes.by_left, mistakes.by_right, mistakes.swaps], axis=None)
+        return cls(
+            mistakes.letters,
+            Integers.pack(np.rint(costs / MISTAKE_STEP).astype(int)),
+            Integers.pack(approved),
+        )
+
+    def unpack(self, info: Info) -> tuple[Array, Array, Array]:
+        """Each symbol's number among the letters, the costs, and a bit for each unit."""
+        numbers = {letter: number for number, letter in enumerate(self.letters, 1)}
+        for letter in info.language.spellings.keys() & numbers:
+            numbers[letter] |= RESPELLABLE_FLAG
+        letters = np.array([numbers.get(symbol, 0) for symbol in info.symbols], np.uint8)
+        costs = (self.steps.unpack() * MISTAKE_STEP).astype(np.float32)
+        return letters, costs, np.packbits(self.approved.unpack(), bitorder="little")
+
+
 class StoredModel(msgspec.Struct):
     """Each part stays compressed until it is unpacked."""
 
@@ -157,6 +185,7 @@ class StoredModel(msgspec.Struct):
     language: StoredNgrams
     spelling: StoredNgrams
     parts: tuple[StoredScores, StoredScores, StoredScores]
+    mistakes: StoredMistakes | None = None
 
     @staticmethod
     def pack_parts(parts: Decompounder) -> tuple[StoredScores, StoredScores, StoredScores]:

@@ -47,6 +47,10 @@ private:
     size_t size_ = 0;
 };
 
+inline bool has_bit(View<uint8_t> bits, size_t at) {
+    return at / 8 < bits.size() && (bits[at / 8] >> at % 8 & 1);
+}
+
 // Compiles a loop twice, and picks one when the library loads. Both round alike.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__)
 #define KEYFST_VECTORISED __attribute__((target_clones("avx2", "default")))

@@ -137,6 +137,18 @@ class Tokeniser:
         """The words of `text`, without its marks, numbers and addresses."""
         return [term for term in self.terms(text) if kind_of(term) is Kind.WORD]
 
+    def sentences(self, text: str) -> list[str]:
+        """`text`, cut at the white space where a sentence ends."""
+        sentences: list[list[str]] = [[]]
+        ended = False
+        for token in self.read(text):
+            sentences[-1].append(token)
+            ended = self.term(token) == SENTENCE_END or (ended and not self.term(token))
+            if ended and token.isspace():
+                sentences.append([])
+                ended = False
+        return list(map("".join, sentences))
+
     def opens_sentence(self, before: str) -> bool:
         """Whether a word that follows `before` takes a capital. In doubt it does not."""
         before = before[-REACH:]

@@ -195,3 +195,30 @@ def test_personal_pinyin_phrases(gpt):
     dictionary.block("朋友")
     assert "鲲梧" in [c.text for c in converter.convert("kunwu").candidates]
     assert not any("朋友" in c.text for c in converter.convert("wodepengyou").candidates)
+
+
+@pytest.mark.parametrize(
+    ("model", "blocked", "forms"),
+    [
+        ("en", "slap", "slaps slapped slapping"),
+        ("en", "hate", "hated hating"),
+        ("de", "Idiot", "idioten vollidioten"),
+    ],
+)
+def test_blocking_a_word_blocks_its_inflections(personal, model, blocked, forms):
+    decoder = personal(model)
+    assert all(
+        form in map(str.lower, offered(decoder, f"~{form}", limit=8)) for form in forms.split()
+    )
+    decoder.words.dictionary.block(blocked)
+    for form in forms.split():
+        assert form not in map(str.lower, offered(decoder, f"~{form}", limit=8))
+        assert decoder.correct(form, "so").text.lower() == form
+
+
+def test_a_learned_sentences_first_capital_says_nothing(personal):
+    decoder = personal("en")
+    decoder.words.dictionary.learn("Plumbers are dear. Gazebos too. Zorblax Smith said so")
+    text = "we need plumbers and gazebos from zorblax"
+    assert decoder.correct(text, "so").text == "we need plumbers and gazebos from Zorblax"
+    assert decoder.words.dictionary.followers("dear") == []

@@ -10,6 +10,7 @@ Lexicon::Lexicon(Prepared prepared, size_t token_count, uint32_t number)
       text_starts_(prepared.section<uint32_t>(Prepared::kTextStarts)),
       token_states_(prepared.section<uint32_t>(Prepared::kTokenStates)),
       texts_(prepared.section<char>(Prepared::kTexts)),
+      capitals_(prepared.section<uint8_t>(Prepared::kCapitals)),
       tag_(number << kIdBits) {
     const View<uint32_t> settings = prepared.section<uint32_t>(Prepared::kSettings);
     require(settings.size() == 3, "the lexicon has no settings");

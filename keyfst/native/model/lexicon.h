@@ -56,12 +56,19 @@ public:
     View<Exit> exits(const State& state) const {
         return exits_.slice(state.first_exit, (&state + 1)->first_exit);
     }
+    // Null if the state has no child with this symbol.
+    const State* child(const State& state, uint32_t symbol) const {
+        for (const State& child : children(state))
+            if (child.symbol == symbol) return &child;
+        return nullptr;
+    }
     static bool has_spaceless_exit(const State& state) {
         return state.children_and_flag & State::kSpacelessFlag;
     }
     bool is_spaced() const { return spaced_; }
     bool needs_space(const Exit& exit) const { return spaced_ && exit.right_class == 0; }
 
+    bool is_capitalised(const Exit& exit) const { return has_bit(capitals_, exit.unit); }
     std::string_view text(uint32_t unit) const {
         unit -= tag_;
         return {texts_.begin() + text_starts_[unit], text_starts_[unit + 1] - text_starts_[unit]};
@@ -72,6 +79,7 @@ private:
     View<Exit> exits_;
     View<uint32_t> text_starts_, token_states_;
     View<char> texts_;
+    View<uint8_t> capitals_;
     uint32_t tag_, class_count_, symbol_count_;
     bool spaced_;  // false for scripts that put no space between words
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "native/model/lexicon.h"
+#include "native/model/mistakes.h"
 #include "native/model/ngram.h"
 
 namespace keyfst {
@@ -11,13 +12,15 @@ struct Model {
     explicit Model(Prepared prepared)
         : language(prepared, Prepared::kLanguage),
           lexicon(prepared, language.vocabulary_size(), 0),
-          spelling(prepared, Prepared::kSpelling) {}
+          spelling(prepared, Prepared::kSpelling),
+          mistakes(prepared, lexicon.symbol_count()) {}
 
     NgramModel language;
     Lexicon lexicon;
     // Prices words outside the lexicon. After the three reserved tokens comes the end of a
     // capitalised word, and then the lexicon's symbols. For pinyin, see search/characters.h.
     NgramModel spelling;
+    Mistakes mistakes;
 
     static constexpr uint32_t kCapitalEnd = 3, kFirstLetter = 4;
 };

@@ -14,6 +14,10 @@ public:
         kTextStarts,
         kTexts,
         kTokenStates,
+        kCapitals,  // a bit for each unit
+        kMistakeLetters,
+        kMistakeCosts,
+        kApprovedUnits,
         kLanguage,  // three sections for each n-gram model: unigrams, histories and arcs
         kSpelling = kLanguage + 3,
         kKeyboard = kSpelling + 3,  // only in what `keyfst prepare` writes

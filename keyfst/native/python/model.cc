@@ -31,6 +31,10 @@ void bind_prepared(nb::module_& module) {
         .value("TEXT_STARTS", Prepared::kTextStarts)
         .value("TEXTS", Prepared::kTexts)
         .value("TOKEN_STATES", Prepared::kTokenStates)
+        .value("CAPITALS", Prepared::kCapitals)
+        .value("MISTAKE_LETTERS", Prepared::kMistakeLetters)
+        .value("MISTAKE_COSTS", Prepared::kMistakeCosts)
+        .value("APPROVED_UNITS", Prepared::kApprovedUnits)
         .value("LANGUAGE", Prepared::kLanguage)
         .value("SPELLING", Prepared::kSpelling)
         .value("KEYBOARD", Prepared::kKeyboard)
@@ -45,6 +49,7 @@ void bind_prepared(nb::module_& module) {
     using Step = NgramModel::Step;
     using History = NgramModel::History;
     using Arc = NgramModel::Arc;
+    module.attr("RESPELLABLE_FLAG") = Mistakes::kRespellable;
     module.attr("SPACELESS_FLAG") = State::kSpacelessFlag;
     module.attr("STATE") =
         record(field("first_child", &State::first_child), field("first_exit", &State::first_exit),

@@ -132,13 +132,14 @@ void Search::end_units(const Token& token, float spatial, bool at_space, Gap gap
         if (lexicon.needs_space(exit) != at_space || vocabulary_->is_blocked(lexicon.unit(exit)))
             continue;
         const float ahead = model_.lexicon.state(exit.right_class).lookahead;
+        const float typed = spatial + capital_cost(lexicon, exit);
         for (const uint32_t member : members(token.origin)) {
             const Lattice::Junction junction = lattice_.junctions[member];
             if (junction.cost + spatial + exit.estimate >= cutoff_) break;
             const NgramModel::Step step = model_.language.score(junction.state, exit.token);
             const float language = exit.cost + step.cost;
-            if (junction.cost + spatial + language + ahead >= cutoff_) continue;
-            arrive({member, kNone, lexicon.unit(exit), spatial, language, Kind::kWord,
+            if (junction.cost + typed + language + ahead >= cutoff_) continue;
+            arrive({member, kNone, lexicon.unit(exit), typed, language, Kind::kWord,
                     exit.right_class == 0 ? gap : Gap::kSeam},
                    step.next, exit.right_class);
         }

@@ -36,6 +36,11 @@ public:
     // Whatever the beam, the search narrows it where it would outgrow its share of memory.
     Beam beam() const { return wanted_beam_; }
     void set_beam(Beam beam) { wanted_beam_ = beam; }
+    // What a unit with a capital costs on top, in the nodes that follow.
+    void set_capital_cost(float cost) { capital_cost_ = cost; }
+    float capital_cost(const Lexicon& lexicon, const Lexicon::Exit& exit) const {
+        return capital_cost_ > 0 && lexicon.is_capitalised(exit) ? capital_cost_ : 0;
+    }
     // The vocabulary must be of this search's model, and last until the next start.
     Node start(LmState history, const Vocabulary& vocabulary);
     void truncate(Node last);
@@ -45,6 +50,8 @@ public:
     // Begins a node that has read as much input as `rival`, and is pruned against it; but only if
     // an edge from `from` at `least_cost` could survive that.
     bool open_detour(uint32_t position, Node rival, Node from, float least_cost);
+    // Nothing dearer than this survives in the open node.
+    void cut_off_at(float score) { cutoff_ = std::min(cutoff_, score); }
     // Whether an edge from `from` at this cost could survive in the open node.
     bool affords(Node from, float cost) const { return nodes_[from].best + cost < cutoff_; }
     // An edge for each symbol, at `cost + symbol_cost(symbol)`. Symbol costs are not negative.
@@ -110,6 +117,7 @@ private:
     const Model& model_;
     const Vocabulary* vocabulary_ = nullptr;
     Beam wanted_beam_;
+    float capital_cost_ = 0;
     Lattice lattice_;
     std::vector<Closed> nodes_;
     std::vector<Token> tokens_;

@@ -9,6 +9,11 @@ bool Typing::is_careful(const Literal& literal) {
     return literal.squared_misses < kCarefulMiss * kCarefulMiss * literal.length;
 }
 
+// A capital within a sentence is often a name's, and names are spelled in many ways.
+bool Typing::is_name(const Literal& literal) const {
+    return literal.capital && search_.best_history(literal.from) != model_.language.start();
+}
+
 // Exact text, a lone letter that was plainly meant, and a user's own word are never corrected.
 bool Typing::keeps_letters(const Cursor& cursor) const {
     const Literal& literal = cursor.literal;
@@ -41,13 +46,15 @@ void Typing::write_literal(const Cursor& cursor, float cost, Gap gap) {
     if (literal.length == 0) return search_.copy(literal.from, {}, cost, Kind::kBlank, gap);
 
     Lexicon::Exit word{kNone, NgramModel::kUnknown, 0, keyboard_.unknown_word, 0};
-    if (is_careful(literal)) word.cost -= kCareCost;
+    if (is_careful(literal)) word.cost -= kCareCost + (is_name(literal) ? kNameCost : 0);
     if (!catch_up(literal, search_.room_to_write(literal.from) - cost - word.cost)) return;
     const float lower = model_.spelling.finish(literal.state);
     const float capital = model_.spelling.score(literal.state, Model::kCapitalEnd).cost;
     word.cost += keyboard_.spelling_weight * (literal.spelling + std::min(lower, capital));
     search_.write(literal.from, {&word, 1}, cost,
-                  capital < lower ? Kind::kCapitalLiteral : Kind::kLiteral, gap);
+                  capital + (is_careful(literal) ? kCareCost : 0) < lower ? Kind::kCapitalLiteral
+                                                                          : Kind::kLiteral,
+                  gap);
 }
 
 void Typing::spell(Literal& literal, uint32_t symbol) const {

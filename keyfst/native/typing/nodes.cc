@@ -54,7 +54,8 @@ Typing::Node Typing::add_press(const Cursor& next, const Press& press) {
     }
     if (press.mark) write_passage(boundary, *press.mark, press.cost);
     write_swipes(boundary, press.swipes, kShortSwipeCost);
-    return search_.close();
+    const Node node = search_.close();
+    return is_space ? with_respellings(node, position, press.cost, Gap::kSpace) : node;
 }
 
 // Whether a tap on the space bar, outside a word, can be nothing else.
@@ -139,7 +140,7 @@ Typing::Node Typing::end_words() {
         search_.end_word(last.node, 0, last.ends_letters() ? kImpossible : 0, Gap::kNothing);
     if (omission != kNone) search_.end_word(omission, 0, kImpossible, Gap::kNothing);
     write_literal(last, 0, Gap::kNothing);
-    return search_.close();
+    return with_respellings(search_.close(), size(), 0, Gap::kNothing);
 }
 
 void Typing::write_passage(Node from, const Passage& passage, float cost) {

@@ -18,6 +18,8 @@ constexpr uint32_t kLongestWord = 64;
 constexpr float kBeamPerCare = 1.8f;  // more than 1, since a corrected word is rarer too
 constexpr float kCompletionBeam = 25;
 constexpr uint32_t kHistoriesPerCompletion = 4;
+// Someone who types carefully, and uses shift elsewhere, would have used it here.
+constexpr float kUnaskedCapitalCost = 2.5f;
 constexpr float kDeadCentre = 0.01f;  // in key widths
 // The keys at a swipe's corners are its literal: a last resort.
 constexpr float kLiteralSwipeCost = 20;
@@ -41,12 +43,13 @@ Typing::Typing(const Vocabulary& vocabulary, const Keyboard& keyboard, Options o
         symbol_keys_.push_back({std::min(symbols.key_of_symbol[symbol], count(taps_.x)),
                                 symbols.symbol_costs[symbol]});
     column_.keys.assign(taps_.key_count() + 1, kImpossible);
-    previous_column_ = column_;
+    previous_column_ = respelled_column_ = column_;
     restart(model_.language.start(), vocabulary);
 }
 
 void Typing::restart(LmState history, const Vocabulary& vocabulary) {
     search_.set_beam(options_.narrow);
+    search_.set_capital_cost(0);
     const Node start = search_.start(history, vocabulary);
     cursors_.assign(1, Cursor{start, empty_literal(start), Typist(taps_)});
     typed_.clear();
@@ -99,6 +102,7 @@ void Typing::enter(const Character& letter, const Passage* or_else) {
     next.dead_centre = false;
     next.role = or_else ? Role::kOther : Role::kLetter;
     next.symbol = letter.symbol;
+    next.literal.capital |= letter.text == letter.shifted && next.literal.length == 0;
     Press press;
     press.mark = or_else;
     next.node = add_press(next, press);
@@ -156,6 +160,8 @@ void Typing::tap(Cursor next, Press press, const std::string& text) {
         const Point miss = next.touch.at - taps_.centre(next.key);
         next.literal.squared_misses += miss.dot(miss);
         ++next.literal.taps;
+        next.uses_shift |= text != character.text;
+        next.literal.capital |= text != character.text && next.literal.length == 0;
         const uint32_t symbol = search_.best_symbol(next.node);
         const uint32_t meant = symbol == kNone ? kNone : keyboard_.swipes.key_of_symbol[symbol];
         if (meant != kNone && !next.dead_centre)
@@ -215,6 +221,9 @@ void Typing::use_cursors_beam() {
     Beam beam = cursors_.back().width == Width::kNarrow ? options_.narrow : options_.wide;
     beam.width += kBeamPerCare * care();
     search_.set_beam(beam);
+    const Cursor& last = cursors_.back();
+    const bool means_small = last.uses_shift && !last.literal.capital && is_careful(last.literal);
+    search_.set_capital_cost(means_small ? kUnaskedCapitalCost : 0);
 }
 
 void Typing::truncate(size_t size) {
@@ -293,9 +302,14 @@ Candidates Typing::candidates(size_t limit, uint32_t since, bool ends_sentence, 
 }
 
 Candidates Typing::completions(size_t limit, uint32_t since) {
+    const Node typed = cursors_.back().node;
+    const float score = search_.best_score(typed);
+    const Node respelled = may_be_misspelled(score) ? respell(score, 0) : kNone;
     search_.set_beam({kCompletionBeam, 1, static_cast<uint32_t>(kHistoriesPerCompletion * limit)});
     search_.open(count(cursors_));
-    search_.complete_words(cursors_.back().node);
+    search_.complete_words(typed);
+    if (respelled != kNone && search_.best_score(respelled) < score)
+        search_.complete_words(respelled);
     return conclude(search_.close(), limit, since, false, Casings::kAlike);
 }
 

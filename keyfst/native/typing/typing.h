@@ -71,6 +71,7 @@ private:
         uint32_t taps = 0;       // its other letters were entered exactly
         uint32_t unspelled = 0;  // last letters that `state` and `spelling` lack so far
         uint64_t hash = 0;
+        bool capital = false;  // its first letter is one
     };
     enum class Entry : uint8_t {
         kTap,
@@ -92,6 +93,7 @@ private:
         Width width = Width::kNarrow;
         bool dead_centre = false;     // no finger does that by chance: the key was meant
         bool was_careful = false;     // of the word before
+        bool uses_shift = false;      // at any step so far
         bool spaces_implied = false;  // by a swipe, since the last space
 
         bool is_tap() const { return entry <= Entry::kDoubtfulTap; }
@@ -149,11 +151,19 @@ private:
     void write_literal(const Cursor& cursor, float cost, Gap gap);
     void spell(Literal& literal, uint32_t symbol) const;
     bool catch_up(Literal& literal, float most) const;
+    bool is_name(const Literal& literal) const;
     static bool is_careful(const Literal& literal);
     Literal empty_literal(Node from) const { return {from, model_.spelling.start()}; }
 
+    // misspelling.cc
+    Node with_respellings(Node ended, uint32_t position, float cost, Gap gap);
+    bool may_be_misspelled(float score) const;
+    View<Lexicon::Exit> approved_exits() const;
+    Node respell(float rival, float price);
+    Node add_respelled_step(size_t at, size_t first, Node before, Node from, float most);
+
     // Someone who hits the very centres of the keys also slips less, and means what they spell.
-    static constexpr float kCarefulMiss = 0.1f, kCareCost = 2.5f;
+    static constexpr float kCarefulMiss = 0.1f, kCareCost = 2.5f, kNameCost = 2;
 
     const Model& model_;
     const Keyboard& keyboard_;
@@ -166,7 +176,7 @@ private:
     std::vector<SymbolKey> symbol_keys_;
     float least_stray_cost_;
 
-    Column column_, previous_column_;
+    Column column_, previous_column_, respelled_column_;
     bool previous_column_known_ = false;
     std::vector<Touch> scaled_;
 };

@@ -218,7 +218,7 @@ def test_blocking_a_word_blocks_its_inflections(personal, model, blocked, forms)
 
 def test_a_learned_sentences_first_capital_says_nothing(personal):
     decoder = personal("en")
-    decoder.words.dictionary.learn("Plumbers are dear. Gazebos too. Zorblax Smith said so")
-    text = "we need plumbers and gazebos from zorblax"
-    assert decoder.correct(text, "so").text == "we need plumbers and gazebos from Zorblax"
+    decoder.words.dictionary.learn("Plumbers are dear. Glorbles too. Zorblax Smith said so")
+    text = "we need plumbers and glorbles from zorblax"
+    assert decoder.correct(text, "so").text == "we need plumbers and glorbles from Zorblax"
     assert decoder.words.dictionary.followers("dear") == []

@@ -16,11 +16,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import OSA, Levenshtein, Postfix, Prefix
+from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 
 from keyfst.arrays import Array, offsets, run_starts
 from keyfst.build.neighbours import cuts, neighbours
+from keyfst.build.slips import LONG_WORD, Pairs
 from keyfst.language import Language, Link
 from keyfst.lexicon.units import HYPHEN
 from keyfst.lm_build.counts import count
@@ -29,23 +30,15 @@ from keyfst.lm_build.ngrams import END, UNKNOWN
 
 # These are round numbers, chosen by reading what they drop and keep.
 NEIGHBOURS, TARGETS = 3, 200_000  # For each word, and from how many of the commonest.
-LEAST_RATIO, USUAL_RATIO = 2, 15  # How much commoner than its typo a word is.
-FREQUENCY_POWER = 0.7  # A word ten times as common has five times as many listed typos.
+LEAST_RATIO = 2  # How much commoner than its typo a word must be.
 NAME_ODDS, LOWER_ODDS = 50, 0.2  # In favour of a word, by whether it is written with a capital.
-AGAIN = 0.03  # The chance of the most usual slip, in a word that already has one.
-RESPELLING_ODDS, LEAST_ODDS = 20, 0.1
-COMMON = 1e-5
-RARE = 1e-7  # Above this frequency, short strings are ever more likely to be words.
-UNLISTED_TARGET = 0.03  # Against a slip on a word that the dictionary lacks too.
+RESPELLING_ODDS = 20  # In favour of a typo, where only accents or apostrophes differ.
+LEAST_ODDS = 0.1  # Of a typo that is worth reporting.
+COMMON, RARE = 1e-5, 1e-7  # Frequencies. Above the rare, short strings are ever likelier words.
 COMPOUND_SHARE, PART_LETTERS, PART_POWER = 0.3, 3, 0.5  # Of new words, those made of two others.
-# For each form that a dictionary has, such as a plural, it lacks this many of the same kind.
-MISSING_FORMS, ENDING = 0.3, 3
-LONG_WORD = 7  # Letters. From here on, few words are neighbours by chance.
-LETTER_ORDER, LETTER_WORDS, ROUNDS = 4, 150_000, 6
+LETTER_ORDER, LETTER_WORDS = 4, 150_000
 _DOUBLED = re.compile(r"(.)\1+")
 _ACCENTS = re.compile("[\u0300-\u036f']")
-
-Slip = tuple[str, str]  # The letters meant and those typed; ^ and $ are a word's edges.
 
 
 class Typo(NamedTuple):
@@ -83,7 +76,9 @@ class Usage:
 
 def find_typos(usage: Usage, language: Language) -> list[Typo]:
     """Every word that may well be a typo, commonest first."""
-    words = sorted(filter(_is_plain, usage.frequency), key=lambda word: -usage.frequency[word])
+    words = sorted(
+        (w for w in usage.frequency if HYPHEN not in w), key=lambda w: -usage.frequency[w]
+    )
     frequency = np.array([usage.frequency[word] for word in words])
     right = np.array([word in usage.right for word in words], bool)
     if right.all() or not right.any():
@@ -93,7 +88,7 @@ def find_typos(usage: Usage, language: Language) -> list[Typo]:
     found = {}
     typed, meant = _pairs(keys, frequency, right, language.vowels)
     if len(typed):
-        odds = _Pairs(words, frequency, right, typed, meant).odds(novelty)
+        odds = Pairs(words, frequency, right, typed, meant).odds(novelty.expected)
         total, order = np.bincount(typed, odds), np.lexsort((-odds, typed))
         best = order[run_starts(typed[order])]
         found = {
@@ -111,10 +106,6 @@ def find_typos(usage: Usage, language: Language) -> list[Typo]:
             frequencies = usage.frequency[word], usage.frequency[other]
             typos[word] = Typo(word, other, float(evidence / (1 + evidence)), *frequencies)
     return list(typos.values())
-
-
-def _is_plain(word: str) -> bool:
-    return HYPHEN not in word
 
 
 def _respelled(
@@ -155,9 +146,8 @@ def _pairs(keys: Sequence[str], frequency: Array, right: Array, vowels: str) -> 
             consonants[queries].tolist(), consonants[targets].tolist(), 2 * NEIGHBOURS
         )
         found.append((queries[query], targets[target]))
-    typed, meant = np.divmod(
-        np.unique(np.concatenate([a * len(keys) + b for a, b in found])), len(keys)
-    )
+    distinct = np.unique(np.concatenate([a * len(keys) + b for a, b in found]))
+    typed, meant = np.divmod(distinct, len(keys))
     kept = (frequency[meant] > LEAST_RATIO * frequency[typed]) & (long | ~right)[typed]
     typed, meant = typed[kept], meant[kept]
     texts = np.array(keys, object)
@@ -219,112 +209,3 @@ def _letter_costs(words: Array, examples: Array) -> Array:
     counts = count(tokens[starts[-1] :], LETTER_ORDER)
     model = estimate(counts, Vocabulary.plain(len(letters) + UNKNOWN, UNKNOWN)).ngrams
     return np.add.reduceat(model.text_costs(tokens[: starts[-1]]), starts[:-1])
-
-
-class _Pairs:
-    """Words beside much commoner neighbours, with the one or two slips between them."""
-
-    def __init__(
-        self, words: Sequence[str], frequency: Array, right: Array, typed: Array, meant: Array
-    ) -> None:
-        self._words, self._right, self._typed, self._meant = words, right, typed, meant
-        self._ratio = frequency[meant] / frequency[typed]
-        self._exposure = (frequency / frequency[-1]) ** FREQUENCY_POWER
-        index: dict[Slip, int] = {}
-        found = (
-            [index.setdefault(slip, len(index)) for slip in _slips(words[a], words[b])]
-            for a, b in zip(typed.tolist(), meant.tolist(), strict=True)
-        )
-        self._first, self._second = np.array([[*slips, -1, -1][:2] for slips in found]).T
-        self._slips = list(index)
-
-    def odds(self, novelty: _Novelty) -> Array:
-        """For each pair, the odds that the rarer word is a slip on the other."""
-        words, typed, meant = self._words, self._typed, self._meant
-        possible = ~self._right[typed] & (self._first >= 0)
-        as_word = np.full(len(typed), np.inf)
-        as_word[possible] = [
-            novelty.expected(words[a], words[b])
-            for a, b in zip(typed[possible].tolist(), meant[possible].tolist(), strict=True)
-        ]
-        exposure = self._exposure[meant] * (self._ratio / USUAL_RATIO).clip(max=1) ** 2
-        exposure *= np.where(self._right[meant], 1, UNLISTED_TARGET)
-
-        single = self._second < 0
-        chances, regular = self._chances(), self._regularity()
-        rates = np.full(len(self._slips), 1e-4)
-        for _ in range(ROUNDS):
-            as_slip = (
-                exposure * rates[self._first] * np.where(single, 1, _again(rates)[self._second])
-            )
-            odds = as_slip / (as_word + as_slip * regular)
-            shares = odds / (1 + np.bincount(typed, odds)[typed])
-            rates = (
-                np.bincount(self._first[possible], (shares * single)[possible], len(rates)) + 0.1
-            ) / chances
-        return odds
-
-    def _chances(self) -> Array:
-        """How exposed the vocabulary is to each slip, estimated from a sample of its words."""
-        exposure, size = self._exposure * self._right, 10_000
-        sample = np.random.default_rng(0).choice(len(exposure), size, p=exposure / exposure.sum())
-        text = "".join(f"^{self._words[number]}$" for number in sample)
-        found = {letters: text.count(letters) for letters in {meant for meant, _ in self._slips}}
-        return np.array([found[meant] + 10 for meant, _ in self._slips]) * exposure.sum() / size
-
-    def _regularity(self) -> Array:
-        """For each pair, the odds that such a change at a word's edge makes a regular form."""
-        index = {("", ""): 0}
-        changes = np.array(
-            [
-                index.setdefault(_edge_change(self._words[a], self._words[b]), len(index))
-                for a, b in zip(self._typed.tolist(), self._meant.tolist(), strict=True)
-            ]
-        )
-        long = np.fromiter(map(len, self._words), int)[self._typed] >= LONG_WORD
-        telling, is_right = (
-            long & self._right[self._meant] & (changes > 0),
-            self._right[self._typed],
-        )
-        right = np.bincount(changes[telling & is_right], minlength=len(index))
-        unknown = np.bincount(changes[telling & ~is_right], minlength=len(index))
-        share = (MISSING_FORMS * right / (unknown + 1)).clip(max=0.9)
-        return (share / (1 - share))[changes]
-
-
-def _edge_change(typed: str, meant: str) -> Slip:
-    """The endings that differ, or the starts; nothing if the words differ further in."""
-    same = Prefix.similarity(typed, meant)
-    if len(meant) - same <= ENDING:
-        return meant[same:] + "$", typed[same:] + "$"
-    same = Postfix.similarity(typed, meant)
-    if same and len(meant) - same <= 1:
-        return "^" + meant[:-same], "^" + typed[:-same]
-    return "", ""
-
-
-def _again(rates: Array) -> Array:
-    """The chance of each slip in a word that already has one."""
-    return AGAIN * np.sqrt(rates / rates.max())
-
-
-def _slips(typed: str, meant: str) -> list[Slip]:
-    """Nothing if there are over two."""
-    typed, meant = f"^{typed}$", f"^{meant}$"
-    edits = Levenshtein.editops(meant, typed).as_list()
-    if len(edits) == 2 and OSA.distance(meant, typed) == 1:
-        swapped = meant[edits[0][1] :][:2]
-        return [(swapped, swapped[::-1])]
-    if len(edits) > 2 or (len(edits) == 2 and meant[1:-1] in typed):  # Or it is an affix.
-        return []
-    return [_slip(meant, typed, *edit) for edit in edits]
-
-
-def _slip(meant: str, typed: str, kind: str, at: int, typed_at: int) -> Slip:
-    old = meant[at] if kind != "insert" else ""
-    new = typed[typed_at] if kind != "delete" else ""
-    before, after = meant[at - 1], meant[at + len(old)]
-    if (letter := old + new) in (before, after):  # Doubled, or no longer.
-        return letter + old, letter + new
-    before, after = before * (before == "^"), after * (after == "$")
-    return before + old + after, before + new + after

@@ -30,10 +30,10 @@ keyboard() {
 
 for name in ${*:-da de en nl zh zh-gpt}; do
     case $name in
-    da) keyboard da da --dictionary /usr/share/hunspell/da_DK.dic --max-units 400000 --max-ngrams 3000000 ;;
-    de) keyboard de de_DE --max-units 400000 --max-ngrams 3000000 ;;
-    nl) keyboard nl nl --max-units 400000 --max-ngrams 3000000 ;;
-    en) keyboard en en_US --dictionary /usr/share/hunspell/en_GB.dic --max-units 330000 --max-ngrams 3200000 ;;
+    da) keyboard da da --dictionary /usr/share/hunspell/da_DK.dic --max-units 400000 --max-ngrams 2900000 ;;
+    de) keyboard de de_DE --max-units 400000 --max-ngrams 2900000 ;;
+    nl) keyboard nl nl --max-units 400000 --max-ngrams 2900000 ;;
+    en) keyboard en en_US --dictionary /usr/share/hunspell/en_GB.dic --max-units 330000 --max-ngrams 2900000 ;;
     zh) keyfst pinyin build "$shared"/pinyin/train{,-extra}.txt.xz -o "$models/zh.keyfst" ;;
     zh-gpt) keyfst pinyin quantize "$shared/pinyin/gpt-base" -o "$models/zh-gpt.safetensors" ;;
     *) echo "no bundled model is called $name" >&2 && exit 2 ;;

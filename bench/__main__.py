@@ -4,7 +4,7 @@ from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
-from bench import accuracy, interfaces, live, pinyin_speed, speed
+from bench import accuracy, everyday, interfaces, live, pinyin_speed, speed
 from bench.harness import Places
 
 BENCHMARKS = {
@@ -13,6 +13,7 @@ BENCHMARKS = {
         *(speed.taps, speed.swipes, pinyin_speed.pinyin, pinyin_speed.gpt, speed.building),
         *(accuracy.accuracy, accuracy.splitting, accuracy.experiment),
         *(accuracy.pinyin_taps, accuracy.pinyin_paper),
+        *(everyday.misspellings, everyday.chat),
         *(live.suggestions, live.confidence, live.latency, live.page),
         *(interfaces.cores, interfaces.commands, interfaces.calls),
     )

@@ -28,6 +28,11 @@ class Word(msgspec.Struct, gc=False):
     span: tuple[int, int]  # The input that it covers, with the space after it.
 
 
+def _word(text: str, piece: Piece) -> Word:
+    units = piece.text.split(SEAM) if piece.kind == Kind.WORD else []
+    return Word(text.strip(), units, (piece.first, piece.last))
+
+
 class Candidate(msgspec.Struct, gc=False):
     text: str
     spatial: float
@@ -41,19 +46,22 @@ class Candidate(msgspec.Struct, gc=False):
 
     @property
     def words(self) -> list[Word]:
-        return [
-            Word(text.strip(), p.text.split(SEAM) if p.kind == Kind.WORD else [], (p.first, p.last))
-            for text, p in self.parts()
-            if text.strip()
-        ]
+        return [_word(text, piece) for text, piece in self.parts() if text.strip()]
 
     def parts(self) -> Iterator[tuple[str, Piece]]:
         """Each piece, and how it is written: with a space supplied before it or typed after it."""
         return zip(self._written, self._pieces, strict=True)
 
-    def to_json(self) -> dict[str, object]:
+    def to_json(self, known: dict[tuple[str, int], Word] | None = None) -> dict[str, object]:
+        """Rivals have most words in common, and share those through `known`."""
+        known = {} if known is None else known
+        words = [
+            known.get(key := (text, id(piece))) or known.setdefault(key, _word(text, piece))
+            for text, piece in self.parts()
+            if text.strip()
+        ]
         costs = {name: round(getattr(self, name), 4) for name in ("cost", "spatial", "language")}
-        return {"text": self.text, **costs, "words": self.words}
+        return {"text": self.text, **costs, "words": words}
 
     def __repr__(self) -> str:
         return f"Candidate({self.text!r}, spatial={self.spatial:.2f}, language={self.language:.2f})"
@@ -69,7 +77,8 @@ class Result(msgspec.Struct):
         return self.candidates[0].text
 
     def to_json(self) -> dict[str, object]:
-        candidates = [candidate.to_json() for candidate in self.candidates]
+        known: dict[tuple[str, int], Word] = {}
+        candidates = [candidate.to_json(known) for candidate in self.candidates]
         return {"id": self.id, "text": self.text, "candidates": candidates, "models": self.models}
 
 

@@ -26,8 +26,11 @@ def restrain(ngrams: Ngrams, estimate: Estimate, vocabulary: Vocabulary, max_ngr
     evidence = np.minimum(estimate.occurrences[origin], estimate.weights[origin])
 
     history, token = _expected_by_backoff(ngrams, evidence)
-    admissible = vocabulary.admits(ngrams.token[history], token)
-    history, token = history[admissible], token[admissible]
+    # The text cannot speak against what it is known to lack: <unk>, and the words of lists.
+    in_text = estimate.weights[whole.unigrams] > vocabulary.prior_counts
+    in_text[vocabulary.unknown] = False
+    judged = in_text[token] & vocabulary.admits(ngrams.token[history], token)
+    history, token = history[judged], token[judged]
     chance = np.exp(-ngrams.score(history, token))
     expected = evidence[history] * chance
     found = whole.find(origin[history], token)

@@ -66,6 +66,11 @@ def test_back_off_does_not_predict_what_never_followed(build):
     assert chance_of(model, "ich", "ich bin") < 0.02
 
 
+def test_a_frequent_history_still_expects_unknown_words(build):
+    model = build("".join(f"ich bin {name}\n" for name in NAMES))
+    assert chance_of(model, "<unk>", "ich bin") > 0.1
+
+
 def test_order_four_sees_three_words_back(build):
     text = "cats like to purr\ndogs like to bark\n" * 30
     assert chance_of(build(text, "en"), "purr", "cats like to") == pytest.approx(0.5, abs=0.05)

@@ -1,5 +1,6 @@
 """Spelling dictionaries: Hunspell's, or plain lists of right words."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -36,7 +37,7 @@ def _hunspell_words(path: Path) -> Iterator[str]:
         if entry.flags.isdisjoint((rules.FORBIDDENWORD, rules.ONLYINCOMPOUND)):
             for form, flags in _forms(entry.stem, entry.flags, rules):
                 if bound.isdisjoint(flags):
-                    yield form
+                    yield unicodedata.normalize("NFKC", form)  # The Dutch one writes ij as ĳ.
 
 
 def _forms(stem: str, flags: set[str], rules: Any) -> list[tuple[str, set[str]]]:

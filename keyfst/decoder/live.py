@@ -21,7 +21,7 @@ from keyfst.text.place import REACH, UNREAD_WORD, Gap, Place
 
 RIVALS, SPARES = 8, 3  # Readings behind a confidence; extra paths, since some are written alike.
 LONGEST_RUN = 200  # Without a space. What lies further back is not read again.
-RECENT_PRESSES = 40  # Enough to tell what precedes a word.
+RECENT_PRESSES = 16  # Enough to tell what precedes a word.
 REMEMBERED = 2  # Suggestions from the user's own pairs and addresses.
 LINK_COST = 0.3  # For each link that the language's file lists before it.
 
@@ -46,6 +46,7 @@ class KeyReader:
         self._presses, self._place = Presses(keyboard.casing), Place()
         self._vocabulary: _native.Vocabulary | None = None
         self._steps: list[Points | Step] = []
+        self._since = 0  # Where the last word starts.
 
     def fresh(self) -> Self:
         return type(self)(self.keyboard, self._stepper, self._words, self._new_typing)
@@ -76,6 +77,7 @@ class KeyReader:
             self._typing.take_back(start + same)
             steps[start:] = new
             self._typing.feed(new[same:])
+        self._since = self._word_start()
         presses.unchanged = len(items)
 
     def readings(self, limit: int) -> list[Candidate]:
@@ -84,10 +86,10 @@ class KeyReader:
         return listed(found, self._typing, limit, write) if limit > 1 else found
 
     def literal(self) -> str:
-        return self._typing.typed(self._word_start(), len(self._typing)).strip()
+        return self._typing.typed(self._since, len(self._typing)).strip()
 
     def suggestions(self, limit: int, finished: bool = False) -> list[Suggestion]:
-        since, literal, depth = self._word_start(), self.literal(), limit + SPARES
+        since, literal, depth = self._since, self.literal(), limit + SPARES
         places: dict[int, Place] = {since: self._place_at(since)}
 
         def offers(paths: list[Path], source: Source) -> Priced:
@@ -208,7 +210,7 @@ class KeyReader:
         """The dictionary has no model, so what it offers counts as much as the best of the rest."""
         previous, cost = ["", *place.before.split()][-1], min((c for _, c in others), default=0)
         words = self._words.remembered(previous, self.literal())[:REMEMBERED]
-        return [(Suggestion(word, source, start=self._word_start()), cost) for word in words]
+        return [(Suggestion(word, source, start=self._since), cost) for word in words]
 
 
 def _plain_capitals(best: Priced) -> Priced:

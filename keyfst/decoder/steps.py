@@ -17,6 +17,7 @@ from keyfst.text.tokens import Kind, is_within_word, kind_of, tokeniser
 
 PASSING = Step()  # For each press of a passage but the first.
 LONGEST_PASSAGE = 2000  # Live typing reads the last one again for each press.
+LONGEST_ACRONYM, RECENT = 4, 6  # After this many characters in capitals, it is just shouting.
 _DOUBT = "\0"  # In place of a tap that may be a mark or a letter, so that it is a token of its own.
 _ANY_LETTER = "ʔ"  # In place of a shared key's letters: it has no case, and is in no abbreviation.
 _LAST_RUN = regex.compile(r"(?r)\S*\Z")
@@ -42,7 +43,7 @@ class Stepper:
         for token, following in zip(tokens, [*tokens[1:], UNREAD_WORD], strict=False):
             end = at + len(token)
             if at >= 0:
-                previous = text[len(before) + at - 1] if at else ""
+                previous = text[max(len(before) + at - RECENT, 0) : len(before) + at]
                 steps += self._steps_of(token, presses[at:end], previous, following)
             elif end > 0:  # The rest of a token that began before.
                 steps += self._passing(presses[:end], "")
@@ -54,7 +55,7 @@ class Stepper:
     ) -> Iterator[Points | Step] | list[Points | Step]:
         kind, first = kind_of(token), presses[0]
         if kind is Kind.WORD:
-            if not token.islower() and self._is_spelled_on_purpose(token):
+            if not token.islower() and self._is_spelled_on_purpose(token, previous):
                 return map(self._letter, token)
             return [
                 p.points
@@ -71,10 +72,10 @@ class Stepper:
         if token == _DOUBT and first.doubtful:
             return [Step(first.points, passage=self._passage(first.text, first.text))]
         if token == HYPHEN:
-            if previous and is_within_word(previous):  # The lexicon has words with one.
+            if is_within_word(previous[-1:]):  # The lexicon has words with one.
                 letter = self._keyboard.character(token)
                 return [Step(letter=letter, passage=self._passage(token, token))]
-            return self._passing(presses, token if previous.strip() else "")
+            return self._passing(presses, token if previous[-1:].strip() else "")
         return [self._mark(token)] if len(token) == 1 else self._passing(presses, token)
 
     def _in_word(self, press: Press) -> Step:
@@ -82,8 +83,10 @@ class Stepper:
             return Step(press.points, press.shift)
         return self._letter(press.text)
 
-    def _is_spelled_on_purpose(self, word: str) -> bool:
-        """A capital within a word, as in macOS; unless the letter before it may be a space."""
+    def _is_spelled_on_purpose(self, word: str, previous: str) -> bool:
+        """An acronym, or a word such as macOS; unless the letter before its capital is a space."""
+        if word.isupper():
+            return 1 < len(word) <= LONGEST_ACRONYM and not previous.isupper()
         if not _INNER_CAPITAL.search(word):
             return False
         two_words = _TWO_WORDS.fullmatch(word[:MAX_LETTERS])

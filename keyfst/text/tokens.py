@@ -35,7 +35,7 @@ _TOKENS = (
     rf"[\p{{Ps}}{_QUOTE}]\p{{L}}[\p{{Pe}}{_QUOTE}](?!\w)|\p{{L}}\)",
     # @name, #tag, /path, $VARIABLE, --option and .suffix
     r"(?:[@#]|(?<!\S)(?:[~.]{0,2}/|--|\.)|\$(?=\p{L}))\w++" + _ADDRESS_TAIL,
-    r"\w++@(?!\w)",
+    r"\w++@(?!\w)|(?<!\S)-\p{L}{1,3}(?![\w-])",
     r"(?<!\w)(?:[:;]['-]?[\p{L}()/|*]|<3)(?!\w)",
     r"['’](?i:{clitics})\b",
     rf"(?<=[{UNREAD_WORD}\p{{Pe}}])['’]\p{{L}}++",
@@ -152,6 +152,8 @@ class Tokeniser:
     def opens_sentence(self, before: str) -> bool:
         """Whether a word that follows `before` takes a capital. In doubt it does not."""
         before = before[-REACH:]
+        if before.removesuffix(" ").rpartition(" ")[2].isalnum():  # Most often; it only saves time.
+            return False
         ending = _ENDING.match(before)
         spaced = broken = False
         for token in reversed(self.read(before, ending.start() if ending else 0)):

@@ -13,6 +13,7 @@ constexpr float kThirdLetterCost = 2;
 constexpr float kShortSwipeCost = 1, kDoubledSpaceCost = 8;
 // A space that costs less than this is read first, so that it prunes the letters.
 constexpr float kLikelySpace = 1;
+constexpr uint32_t kShortestPart = 4;  // shorter words are mostly function words
 
 }  // namespace
 
@@ -70,8 +71,7 @@ bool Typing::is_sure_space(const Cursor& next) const {
 }
 
 // What a slip costs beyond its usual price, in the word being typed.
-float Typing::care() const {
-    const Cursor& last = cursors_.back();
+float Typing::care(const Cursor& last) {
     return (last.literal.length == 0 ? last.was_careful : is_careful(last.literal)) ? kCareCost : 0;
 }
 
@@ -109,6 +109,8 @@ Typing::Node Typing::add_omission(float log_gap, bool before_tap) {
         repeated = kThirdLetterCost;
     const float floor = std::min(usual, repeated);
     float space = taps_.slip_cost(taps_.omitted_space, log_gap) + care();
+    // What a careful typist runs together, in a language that compounds, is likely a compound.
+    if (model_.lexicon.class_count() > 1 && last.literal.length >= kShortestPart) space += care();
     if (last.spaces_implied) space = kImpliedSpaceCost;
     if (!last.is_tap()) space = kImpossible;
     if (!search_.open_detour(size(), last.node, last.node, std::min(floor, space))) return kNone;

@@ -136,7 +136,8 @@ private:
     // nodes.cc
     Node add_press(const Cursor& next, const Press& press);
     bool is_sure_space(const Cursor& next) const;
-    float care() const;
+    static float care(const Cursor& last);
+    float care() const { return care(cursors_.back()); }
     float extra_cost(const Press& press, float stray_cost) const;
     void read(Node from, const Column& column, float cost);
     Node add_omission(float log_gap, bool before_tap);

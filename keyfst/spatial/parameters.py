@@ -22,7 +22,7 @@ DEFAULTS = files.DATA / "spatial.toml"
 # stay out of its rescorer and its ways, and the later kinds of reading are dear.
 INPUTS_OF_0_2 = 36
 SWIPES_OF_0_2 = {
-    "beam": 1.35,
+    "beam": 1.4,
     "second_word": 12,
     "weights": {"strayed": 0, "hesitated": 0, "confused": 12, "lifted": 12},
 }

@@ -8,7 +8,7 @@ namespace {
 
 constexpr float kWidestBeam = 1000;  // as good as none, but it keeps the limits below finite
 // The first walk's beam, the second's, and how far behind the best a reading is kept: in beams.
-constexpr float kFirstTry = 0.6f, kSecondTry = 1.6f, kRivalMargin = 0.55f;
+constexpr float kFirstTry = 0.57f, kSecondTry = 1.5f, kRivalMargin = 0.5f;
 // Bounds the work on a scribble that fits nothing: tokens at a stop, for each nat of beam.
 constexpr float kTokensPerNat = 3.5f;
 // A score is poor above this many nats, and this many for each key width swiped.

@@ -31,6 +31,10 @@ OMITTED, EXTRA, SWAPPED = 0.012, 0.012, 0.005
 LETTERS_A_WORD = 4.3
 SPACE_BAR = SpaceBar(x=0.3, y=-0.29, added_spread_y=0.17)
 
+# Chosen on the development logs, in place of the fitted 0.2 and 5.6. The study's typists seldom
+# marked a doubled letter, yet a plain swipe should lean to the single one.
+CHOSEN_SWIPE_WEIGHTS = {"doubled": 0.55, "lifted": 5.2}
+
 
 def made_up_swipes(model: Model, text: Path) -> Iterator[Utterance]:
     """Each word has only the one before it as context, since the model knows these sentences."""
@@ -85,6 +89,7 @@ def main(shared: Path) -> None:
     parameters.taps = fit(tap_samples(shared, models), parameters).taps
     use_published_figures(parameters.taps)
     parameters.swipes = fit(swipe_samples(shared, models), parameters).swipes
+    parameters.swipes.weights |= CHOSEN_SWIPE_WEIGHTS
     parameters.save(DEFAULTS)
 
 

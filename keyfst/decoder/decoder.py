@@ -113,8 +113,11 @@ class Decoder(TouchDecoder):
         from keyfst.decoder.live import KeyReader
 
         keyboard = self.keyboard
-        new_typing = partial(self._new_typing, keyboard)
-        return KeyReader(keyboard, self._stepper(keyboard), self.words, new_typing)
+        typing, wider = (
+            self._new_typing(keyboard),
+            partial(self._new_typing, keyboard, Purpose.RIVALS),
+        )
+        return KeyReader(keyboard, self._stepper(keyboard), self.words, typing, wider)
 
     def _candidates(
         self, keyboard: Keyboard, strokes: Sequence[Stroke], context: str, nbest: int

@@ -38,18 +38,21 @@ class KeyReader:
         keyboard: Keyboard,
         stepper: Stepper,
         words: PersonalWords,
-        new_typing: Callable[[], _native.Typing],
+        typing: _native.Typing,
+        wider_typing: Callable[[], _native.Typing],
     ) -> None:
         self.keyboard, self.language, self._stepper = keyboard, keyboard.model.language, stepper
         self._words, self._writer = words, Writer(self.language)
-        self._new_typing, self._typing = new_typing, new_typing()
+        self._typing, self._wider_typing = typing, wider_typing
         self._presses, self._place = Presses(keyboard.casing), Place()
         self._vocabulary: _native.Vocabulary | None = None
         self._steps: list[Points | Step] = []
         self._since = 0  # Where the last word starts.
 
     def fresh(self) -> Self:
-        return type(self)(self.keyboard, self._stepper, self._words, self._new_typing)
+        """It reads one word again, and so can afford a beam that keeps that word's rivals."""
+        wider = self._wider_typing
+        return type(self)(self.keyboard, self._stepper, self._words, wider(), wider)
 
     def follow(self, presses: Presses, place: Place) -> None:
         vocabulary, steps, items = self._words.vocabulary(), self._steps, presses.items

@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from keyfst import files
 from keyfst.decoder.keyboard import Keyboard
@@ -73,7 +73,7 @@ class TouchDecoder(ABC):
                 raise InputError(f"the wrong kind of model; {cure}", given.path)
         self.beam = check_beam(beam)
         self.parameters = Parameters.load(spatial)
-        self._rejoin = rejoin
+        self.dictionary, self._rejoin = dictionary, rejoin
         self._layout_is_fixed = layout is not None
         self.keyboard = self._keyboard(Layout.load(layout or self.model.language.layout))
         self._named_keyboards: dict[tuple[str, files.StrPath | None], Keyboard] = {}
@@ -97,6 +97,10 @@ class TouchDecoder(ABC):
 
     def __reduce__(self) -> tuple[Callable[[], "TouchDecoder"], tuple[()]]:
         return self._remake, ()
+
+    def varied(self, **changes: Any) -> "TouchDecoder":
+        """Another decoder, with some of the keyword arguments changed."""
+        return self._remake(**changes)
 
     def decode(self, strokes: Sequence[Stroke], context: str = "", nbest: int = 1) -> Result:
         """Decode one utterance."""

@@ -16,6 +16,7 @@ class Token(msgspec.Struct, frozen=True):
     edit: int = 0  # The number of the commit, choice or join that wrote it, if that can be undone.
     supplied: bool = False  # A space that gives way to a mark. While it is not shown it is empty.
     corrected: str = ""  # The word as typed, if it was replaced unasked.
+    completed: bool = False  # It was chosen before all of it was typed.
     replaced: tuple["Token", ...] = ()  # What a choice or a join put it in place of.
     rivals: tuple[str, ...] = ()  # The other ways to join those.
 

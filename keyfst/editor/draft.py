@@ -59,7 +59,10 @@ class Draft:
         reading = self.reader().written(choice)
         if space := document.supplied_space():
             document.tokens[document.at - 1] = replace(space, text=self._space_shown())
-        document.insert(_tokens(reading, presses, edit, unasked=choice is None))
+        tokens = _tokens(reading, presses, edit, unasked=choice is None)
+        if choice and choice.completes and tokens:
+            tokens[-1] = replace(tokens[-1], completed=True)
+        document.insert(tokens)
         self.presses.replace(presses[choice.end :] if choice and choice.end is not None else [])
 
     def supply_space(self, edit: int, shown: bool) -> None:

@@ -21,11 +21,12 @@ from keyfst.editor.reader import LearningReader, Lesson, Reader, WordReader
 from keyfst.editor.suggestions import Suggestion, distinct
 from keyfst.errors import InputError
 from keyfst.results import Result, check_nbest
-from keyfst.strokes import Stroke
+from keyfst.strokes import Points, Stroke
 from keyfst.text.casing import Casing
-from keyfst.text.tokens import is_within_word
+from keyfst.text.tokens import is_within_word, tokeniser
 
 LONGEST_WORD = 200  # A longer one is not read again.
+CASINGS = 3  # The most ways in which a word is likely to be offered.
 
 
 class _Undone(NamedTuple):
@@ -111,6 +112,18 @@ class Stream:
             return text_of(self._document.tokens[word])
         return self._draft.reader().literal()
 
+    @property
+    def shifted(self) -> bool:
+        return self._presses.shifted
+
+    @property
+    def caps_locked(self) -> bool:
+        return self._presses.caps_lock
+
+    @property
+    def can_undo(self) -> bool:
+        return self._document.last_edit() is not None
+
     def result(self, nbest: int = 1) -> Result:
         """Readings of all pending strokes."""
         return Result(self._draft.reader().readings(check_nbest(nbest)))
@@ -128,15 +141,27 @@ class Stream:
         if word := self._open_word():
             old = self._document.tokens[word]
             typed, rivals = (old[0].typed, old[0].rivals) if len(old) == 1 else (None, ())
-            new = Token(suggestion.text, typed, edit, replaced=tuple(old), rivals=rivals)
+            completed = suggestion.completes or old[0].completed
+            new = Token(
+                suggestion.text,
+                typed,
+                edit,
+                completed=completed,
+                replaced=tuple(old),
+                rivals=rivals,
+            )
             self._document.replace(word, [new])
             self._presses.shifted, edit = False, 0  # The space outlasts an undo.
         else:
             self._settle(edit, suggestion)
         self._draft.supply_space(edit, shown=True)
 
-    def accept(self) -> None:
-        """A space bar: commit what `text` shows, and a space that gives way to a closing mark."""
+    def accept(self, touch: Points | None = None) -> None:
+        """A space bar: commit what `text` shows, and a space that gives way to a closing mark.
+
+        The `touch` on the bar is only kept, for `strokes`.
+        """
+        typed = (Press(" ", touch) if touch else SPACE,)
         edit, pending = self._new_edit(), bool(self._presses.items)
         self._settle(edit)
         self._presses.shifted = False
@@ -144,16 +169,28 @@ class Stream:
         if pending and (document.before().endswith(" ") or not self._draft.spaced):
             self._draft.supply_space(edit, shown=False)
         elif space and not space.typed:  # The space that was supplied is this one.
-            document.tokens[document.at - 1] = Token(" ", (SPACE,), space.edit)
+            document.tokens[document.at - 1] = Token(" ", typed, space.edit)
         else:
             follows_word = bool(document.before()[-1:].strip()) and self._draft.spaced
-            document.insert([Token(" ", (SPACE,), edit * pending, supplied=follows_word)])
+            document.insert([Token(" ", typed, edit * pending, supplied=follows_word)])
 
     def commit(self) -> str:
         """Make the best reading of the pending strokes final, and return all the text."""
         if self._presses.items:
             self._commit(self._new_edit(), shown=False)
         return self.text.rstrip(" ")
+
+    def paste(self, text: str) -> None:
+        """Commit, and put `text` at the cursor just as it is. It gets no capital and no space."""
+        self._settle(self._new_edit())
+        self._document.insert(list(map(Token, tokeniser(self._reader.language).read(text))))
+
+    def strokes(self) -> list[Stroke]:
+        """Commit, and return the strokes that the text came from, for a touch log."""
+        from keyfst.editor.touches import strokes_of
+
+        self.commit()
+        return strokes_of(self._document.tokens, self._draft.spaced)
 
     def move(self, position: int) -> None:
         """Commit, and put the cursor after this many characters of `text`. Its word reopens."""
@@ -277,7 +314,9 @@ class Stream:
             typed = tuple(reader.keyboard.taps(text))
         reader.follow(Presses(Casing(reader.language), typed), self._draft.place_at(word.start))
         finished = bool(self._document.next_character())
-        found = [s for s in reader.suggestions(limit, finished) if s.start == 0 and s.end is None]
+        offered = reader.suggestions(limit + CASINGS, finished)
+        found = [s for s in offered if s.start == 0 and s.end is None]
+        found.sort(key=lambda s: s.text.lower() == text.lower())  # Other words before other cases.
         same = [s for s in found if s.text == text] or [Suggestion(text, "literal")]
         links = [Suggestion(rival, "correction") for rival in tokens[0].rivals]
         return distinct([*same, *links, *found], limit)

@@ -22,6 +22,10 @@ class Suggestion(msgspec.Struct):
     end: int | None = None  # and up to here, if it leaves the rest pending.
     candidate: Candidate | None = None  # Its units and costs, if it came from the search.
 
+    @property
+    def completes(self) -> bool:
+        return self.source in ("completion", "prediction")
+
 
 def with_confidence(priced: Sequence[tuple[Suggestion, float]]) -> list[Suggestion]:
     """The first suggestion of each text, in order. Their costs share out a probability of 1."""

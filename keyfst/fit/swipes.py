@@ -49,10 +49,11 @@ class SwipedWord:
 def swiped_words(utterance: Utterance, keyboard: Keyboard) -> list[SwipedWord]:
     """The utterance's swipes, if it has one stroke for each word."""
     words = (utterance.text or "").split()
-    if len(words) != len(utterance.strokes):
+    strokes = [s for s in utterance.strokes if not isinstance(s, str) or any(map(str.isalnum, s))]
+    if len(words) != len(strokes):
         return []
     found = []
-    for at, (word, stroke) in enumerate(zip(words, utterance.strokes, strict=True)):
+    for at, (word, stroke) in enumerate(zip(words, strokes, strict=True)):
         if isinstance(stroke, str) or len(stroke) < 3:
             continue
         points = np.multiply(stroke, (*keyboard.layout.to_key_widths, 1))

@@ -17,7 +17,7 @@ from keyfst.pinyin.pressed import PressGraph
 from keyfst.results import MAX_CANDIDATES, Candidate
 from keyfst.spatial.layout import Layout
 from keyfst.spatial.parameters import Parameters
-from keyfst.text.place import UNREAD_WORD, Place
+from keyfst.text.place import Place
 
 if TYPE_CHECKING:
     from keyfst.pinyin.converter import Converter
@@ -126,7 +126,12 @@ class PinyinReader:
         return self._conversion.readings(limit)
 
     def literal(self) -> str:
-        return typed_text(self._presses).replace(UNREAD_WORD, "").strip()
+        """Swipes and shared keys spell nothing by themselves, so their best reading does."""
+        if any(press.swiped or press.ambiguous for press in self._presses):
+            conversion = self._conversion
+            words = conversion.page[0].words
+            return " ".join(conversion.phrase(w.text, w.span).reading or w.text for w in words)
+        return typed_text(self._presses).strip()
 
     def suggestions(self, limit: int, finished: bool = False) -> list[Suggestion]:
         if self._presses:

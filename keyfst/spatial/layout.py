@@ -11,6 +11,7 @@ import msgspec
 from keyfst import files
 from keyfst.errors import InputError
 from keyfst.language import Language
+from keyfst.strokes import Points
 from keyfst.text import composed
 
 Centre = Annotated[float, msgspec.Meta(ge=-1, le=2)]
@@ -74,6 +75,17 @@ class Layout(msgspec.Struct, frozen=True, dict=True):
     def to_key_widths(self) -> tuple[float, float]:
         """What multiplies x and y to give the spatial models' units."""
         return 1 / median(k.w for k in self.keys), ROW_HEIGHT / median(k.h for k in self.keys)
+
+    def nearest_key(self, points: Points) -> Key:
+        """To the middle between where a finger came down and where it lifted, as in decoding."""
+        across, down = self.to_key_widths
+        x, y = ((points[0][axis] + points[-1][axis]) / 2 for axis in (0, 1))
+
+        def beyond(key: Key) -> float:
+            sideways, upwards = abs(x - key.x) - key.w / 2, abs(y - key.y) - key.h / 2
+            return (max(sideways, 0) * across) ** 2 + (max(upwards, 0) * down) ** 2
+
+        return min(self.keys, key=beyond)
 
     def above_space_bar(self) -> set[str]:
         """The keys that a finger may hit in its place."""

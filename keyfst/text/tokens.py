@@ -63,7 +63,7 @@ _KINDS = {
 _KIND = regex.compile("|".join(f"(?P<{kind.name}>{rule})" for kind, rule in _KINDS.items()))
 # From the last two runs that hold a letter or a digit: nothing earlier decides about a sentence.
 _ENDING = regex.compile(r"(?r)(?:\S++\s*+)?\S*+[\p{L}\d][^\p{L}\d]*+\Z")
-_LAST_GRAPHEME = regex.compile(r"\X\Z")
+_GRAPHEME, _LAST_GRAPHEME = regex.compile(r"\X"), regex.compile(r"\X\Z")
 _WITHIN_WORD = regex.compile(r"[\p{L}\p{M}\p{Join_Control}'’]+")
 _LINE_BREAKS = frozenset("\n\r\v\f\x85\u2028\u2029")
 
@@ -80,6 +80,11 @@ def last_grapheme(text: str) -> str:
     """What a backspace deletes: a letter with its accents, or a whole emoji."""
     match = _LAST_GRAPHEME.search(text[-REACH:])
     return match[0] if match else ""
+
+
+def graphemes(text: str) -> list[str]:
+    """The characters that a reader counts."""
+    return list(text) if text.isascii() else _GRAPHEME.findall(text)
 
 
 def is_within_word(text: str) -> bool:

@@ -222,3 +222,12 @@ def test_a_learned_sentences_first_capital_says_nothing(personal):
     text = "we need plumbers and glorbles from zorblax"
     assert decoder.correct(text, "so").text == "we need plumbers and glorbles from Zorblax"
     assert decoder.words.dictionary.followers("dear") == []
+
+
+def test_an_earlier_word_has_rivals_however_sure_it_is(bundled):
+    stream = bundled("en").stream()
+    stream.paste("It is from home")
+    stream.move(8)
+    offered = [suggestion.text.lower() for suggestion in stream.candidates(3)]
+    assert offered[0] == "from"
+    assert len(set(offered)) == 3

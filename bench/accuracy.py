@@ -20,7 +20,7 @@ LANGUAGES = ("de", "nl", "da")
 def row(name, decoders_and_utterances):
     tally = Tally()
     for decoder, utterance in decoders_and_utterances:
-        tally.add(utterance.text, decoder.decode_utterance(utterance).text)
+        tally.add(utterance.text, decoder.decode_utterance(utterance).text, utterance.user)
     summary = tally.summary()
     return (
         name,

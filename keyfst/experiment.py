@@ -12,7 +12,7 @@ from keyfst.build.from_text import Settings, model_of
 from keyfst.build.material import Sources, read_material
 from keyfst.decoder import Decoder
 from keyfst.evaluation.compounds import CompoundTally
-from keyfst.evaluation.error_rates import Tally, reference_of
+from keyfst.evaluation.error_rates import Tally, reference_of, with_interval
 from keyfst.language import Language
 from keyfst.logs import read_log
 from keyfst.model import Model
@@ -66,7 +66,7 @@ class Experiment:
                 tally, kinds = Tally(), CompoundTally(is_compound, self.seen)
                 for utterance in files.progress(read_log(path), "utterances"):
                     pair = reference_of(utterance), decoder.decode_utterance(utterance).text
-                    tally.add(*pair)
+                    tally.add(*pair, utterance.user)
                     kinds.add(*pair)
                 yield [log_name, system, *_cells(tally, baseline, kinds), f"{arcs[name]:,}"]
                 baseline = baseline or tally
@@ -76,13 +76,12 @@ class Experiment:
 
 
 def _cells(tally: Tally, baseline: Tally | None, kinds: CompoundTally) -> Iterator[str]:
-    yield "{:.2f} ({:.2f} to {:.2f})".format(tally.wer, *tally.summary()["wer_interval"])
+    yield with_interval(tally.wer, tally.summary()["wer_interval"])
     if baseline is None:
         yield ""
     else:
         paired = tally.against(baseline)
-        low, high = paired["difference_interval"]
-        yield f"{paired['difference']:+.2f} ({low:+.2f} to {high:+.2f})"
+        yield with_interval(paired["difference"], paired["difference_interval"], "+.2f")
     for kind in ("unseen", "seen", "other"):
         yield f"{kinds.errors[kind]} / {kinds.words[kind]}"
     yield str(kinds.errors["splits"])

@@ -72,6 +72,14 @@ def print_lines(lines: Iterable[str], path: str | None, interactive: bool = Fals
                 file.flush()
 
 
+def warn_of_unfinished(count: int) -> None:
+    if count:
+        say(
+            f"warning: {count} utterance{'s were' if count > 1 else ' was'} still being typed, and "
+            'may lack words; such lines have "unfinished": true'
+        )
+
+
 class BadLines:
     """Counts the lines that were passed over."""
 

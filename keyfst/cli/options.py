@@ -63,8 +63,9 @@ def commands_of(parser: ArgumentParser) -> AddCommand:
     return command
 
 
-def decoder_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--model", "-m", required=True, metavar="M", help=MODEL)
+def decoder_options(parser: ArgumentParser, without_model: str = "") -> None:
+    about = f"{MODEL}; without one, {without_model}" if without_model else MODEL
+    parser.add_argument("--model", "-m", required=not without_model, metavar="M", help=about)
     parser.add_argument(
         "--layout", metavar="L", help=f"{LAYOUT}; by default the log's, or else the language's"
     )

@@ -11,7 +11,9 @@ from keyfst.cli.options import Kind, Output
 from keyfst.errors import InputError
 
 # `files` notes each input as it is opened. These options are checked before any work is done.
-_INPUT_OPTIONS = "arpa cases dictionary documents files logs parallel texts vocabulary words"
+_INPUT_OPTIONS = (
+    "arpa cases dictionary documents files logs parallel prompts texts vocabulary words"
+)
 _CHECKPOINT_OPTIONS = "base checkpoint gpt"  # A file, or a folder with these.
 _CHECKPOINT_FILES = "config.json model*.safetensors* pytorch_model*.bin* vocab.txt"
 _OPENINGS = {

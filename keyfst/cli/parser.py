@@ -19,6 +19,7 @@ from keyfst.cli.options import (
     worker_options,
 )
 from keyfst.cli.pinyin_parser import add_pinyin_commands
+from keyfst.cli.study_parser import add_measuring_commands, add_serve_options, breakdown_options
 
 
 class _Completion(Action):
@@ -42,21 +43,14 @@ def make_parser() -> ArgumentParser:
     )
     command = commands_of(parser)
     _decoding(command)
+    add_measuring_commands(command)
     _models(command)
     _logs(command)
     add_pinyin_commands(
         command("pinyin", "", "convert pinyin, and build, train and measure its models")
     )
     _words(commands_of(command("words", "", "keep a dictionary of personal and blocked words")))
-    serve = command("serve", "serve:serve", "open a keyboard page on 127.0.0.1")
-    serve.add_argument(
-        "--port", type=int, default=8765, help="0 takes any free one (default: 8765)"
-    )
-    serve.add_argument(
-        "--dictionary",
-        metavar="FILE",
-        help="use and add to these personal words; by default nothing is stored",
-    )
+    add_serve_options(command("serve", "serve:serve", "open a keyboard page, or run a study on it"))
     return parser
 
 
@@ -87,7 +81,7 @@ def _decoding(command: AddCommand) -> None:
         help="also give the paired difference to this model, parameter file (or `default`) "
         "or rescorer (or `none`)",
     )
-    evaluate.add_argument("--json", action="store_true", help="print one JSON object")
+    breakdown_options(evaluate)
     evaluate.add_argument(
         "--show", action="store_true", help="print each decoded text before the rates"
     )

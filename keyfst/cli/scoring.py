@@ -1,33 +1,42 @@
-"""eval."""
+"""eval and score."""
 
 import re
 import warnings
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from keyfst import files
-from keyfst.cli.common import BadLines, print_lines, to_json, workers_for
+from keyfst.cli.common import BadLines, print_lines, to_json, warn_of_unfinished, workers_for
 from keyfst.cli.decoding import decoder_for, rival_for
 from keyfst.decoder import TouchDecoder
 from keyfst.decoder.logs import map_logs
 from keyfst.errors import InputError
-from keyfst.evaluation.diagnosis import Diagnosis, diagnose
 from keyfst.evaluation.error_rates import Tally, reference_of
+from keyfst.evaluation.hypotheses import is_blank, paired, read_outputs, read_references
+from keyfst.evaluation.labels import Labels, label_names, labels_of
+from keyfst.evaluation.scoreboard import Scoreboard
 from keyfst.evaluation.suggestions import SuggestionTally
 from keyfst.logs import Utterance
 from keyfst.logs.layouts import UnknownLayoutError
-from keyfst.results import check_nbest
+from keyfst.results import Candidate, check_nbest
+
+if TYPE_CHECKING:
+    from keyfst.evaluation.diagnosis import Diagnosis
+
+Diagnose = Callable[[TouchDecoder, Utterance, Candidate], "Diagnosis"]
 
 
 class _Outcome(NamedTuple):
     reference: str
     texts: list[str]  # Of the candidates, best first.
     rival_text: str | None
-    diagnosis: Diagnosis | None
-    language: str
+    diagnosis: "Diagnosis | None"
+    labels: Labels
+    unfinished: bool
 
 
 def _outcomes(
@@ -35,7 +44,8 @@ def _outcomes(
     chunk: Iterator[Utterance],
     nbest: int,
     rival: TouchDecoder | None,
-    explain: bool,
+    explain: Diagnose | None,
+    names: list[str],
 ) -> list[_Outcome | None]:
     """None for a line that was skipped."""
     utterances = list(chunk)
@@ -45,8 +55,9 @@ def _outcomes(
             reference_of(utterances[at]),
             [candidate.text for candidate in result.candidates],
             rival_results[at].text if rival_results else None,
-            diagnose(decoder, utterances[at], result.text) if explain else None,
-            str(utterances[at].language or ""),
+            explain(decoder, utterances[at], result.candidates[0]) if explain else None,
+            labels_of(utterances[at], names),
+            bool(utterances[at].unfinished),
         )
         if utterances[at].place[0]
         else None
@@ -58,49 +69,75 @@ def evaluate(options: Namespace) -> None:
     nbest = 1 if options.nbest is None else check_nbest(options.nbest)
     decoder, report = decoder_for(options, options.model), None
     rival = rival_for(options, decoder) if options.against else None
+    explain = None
     if options.report:
+        from keyfst.evaluation.diagnosis import diagnose
         from keyfst.evaluation.report import Report
 
-        report = Report(decoder)
-    tally, rival_tally, oracle, helped, lines = Tally(), Tally(), Tally(), SuggestionTally(), []
-    bad, languages = BadLines(), Counter[str]()
+        report, explain = Report(decoder, options.logs, label_names(options.by)), diagnose
+    oracle, helped, lines = Tally(), SuggestionTally(), []
+    bad, languages, unfinished = BadLines(), Counter[str](), 0
     # A release may mix in a few utterances from other keyboards.
     passable = InputError if options.skip_bad else UnknownLayoutError
-    with workers_for(options) as workers:
-        work = partial(_outcomes, nbest=nbest, rival=rival, explain=report is not None)
+    with _scoreboard(options) as board, workers_for(options) as workers:
+        names = [*board.label_names, "language"]
+        work = partial(_outcomes, nbest=nbest, rival=rival, explain=explain, names=names)
         outcomes = map_logs(work, decoder, options.logs, workers, bad.add, reference_of, passable)
         for outcome in files.progress(outcomes, "utterances"):
             if options.show:
                 lines.append(outcome.texts[0] if outcome else "")
             if outcome is None:
                 continue
-            reference, texts, rival_text, diagnosis, language = outcome
-            languages[language] += 1
-            tally.add(reference, texts[0])
+            languages[outcome.labels["language"]] += 1
+            unfinished += outcome.unfinished
+            board.add(outcome.labels, outcome.reference, outcome.texts[0], outcome.rival_text)
             if nbest > 1:
-                oracle.add_closest(reference, texts)
-            if rival_text is not None:
-                rival_tally.add(reference, rival_text)
+                oracle.add_closest(outcome.reference, outcome.texts)
             if options.suggestions:
-                helped.add(decoder, reference)
-            if report and diagnosis:
-                report.add(diagnosis)
-    if not tally.words:
-        nothing = InputError("there is no utterance to score; give a touch log", options.logs[0])
-        raise bad.first or nothing
+                helped.add(decoder, outcome.reference)
+            if report and outcome.diagnosis:
+                report.add(outcome.diagnosis)
+        if not len(board):
+            problem = "there is no utterance to score; give a touch log"
+            raise bad.first or InputError(problem, options.logs[0])
     bad.report()
+    warn_of_unfinished(unfinished)
     _warn_of_other_languages(languages, decoder.model.language.name)
-    summary = tally.summary() | (helped.summary() if options.suggestions else {})
+    summary = board.summary() | (helped.summary() if options.suggestions else {})
     if bad.count:
         summary["skipped"] = bad.count
     if nbest > 1:
         summary |= {"nbest": nbest, "oracle_wer": oracle.wer}
-    if rival:
-        summary["against"] = {"model": options.against, **tally.against(rival_tally)}
     if report:
         report.write(options.report, summary)
-    as_json = options.json or options.format == "jsonl"
-    print_lines([*lines, *([to_json(summary)] if as_json else _describe(summary))], options.output)
+    lines += (
+        [to_json(summary)] if options.json or options.format == "jsonl" else board.describe(summary)
+    )
+    print_lines(lines, options.output)
+
+
+def score(options: Namespace) -> None:
+    paths = [options.hypotheses, *([options.against] if options.against else [])]
+    if [*paths, options.reference].count("-") > 1:
+        raise InputError("standard input can be only one of the files; name the others")
+    references = read_references(options.reference)
+    scored = [reference for reference in references if not is_blank(reference)]
+    if not scored:
+        raise InputError("there is no reference; give a log, or a text", options.reference)
+    systems = [paired(references, read_outputs(path), path) for path in paths]
+    with _scoreboard(options) as board:
+        for reference, *texts in zip(scored, *systems, strict=True):
+            board.add(labels_of(reference, board.label_names), reference_of(reference), *texts)
+    warn_of_unfinished(sum(bool(reference.unfinished) for reference in scored))
+    summary = board.summary()
+    print_lines([to_json(summary)] if options.json else board.describe(summary), options.output)
+
+
+@contextmanager
+def _scoreboard(options: Namespace) -> Iterator[Scoreboard]:
+    by = label_names(options.by)
+    with files.write_text(options.csv) if options.csv else nullcontext() as rows:
+        yield Scoreboard(by, options.against, rows)
 
 
 def _warn_of_other_languages(counts: Counter[str], own: str) -> None:
@@ -118,21 +155,3 @@ def _warn_of_other_languages(counts: Counter[str], own: str) -> None:
             f"has {', '.join(others[:5])}; score each language with its own model",
             stacklevel=1,
         )
-
-
-def _describe(summary: dict[str, Any]) -> Iterator[str]:
-    yield (
-        "WER {wer:.2f}% (95% interval {wer_interval[0]:.2f} to {wer_interval[1]:.2f}), "
-        "cased WER {cased_wer:.2f}%, CER {cer:.2f}%, on {words} words in {utterances} utterances"
-    ).format(**summary)
-    if "oracle_wer" in summary:
-        yield "WER {oracle_wer:.2f}% with the closest of {nbest} candidates".format(**summary)
-    if "keystroke_savings" in summary:
-        yield (
-            "Keystroke savings {keystroke_savings:.1f}%, false corrections {false_corrections:.2f}%"
-        ).format(**summary)
-    if "against" in summary:
-        yield (
-            "Against {model} (WER {wer:.2f}%): {difference:+.2f} points "
-            "(95% interval {difference_interval[0]:+.2f} to {difference_interval[1]:+.2f})"
-        ).format(**summary["against"])

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from rapidfuzz.distance import Levenshtein
 
-from keyfst.evaluation.error_rates import plain_words
+from keyfst.evaluation.error_rates import plain_words, without_added_stop
 
 
 def stretches(wanted: list[str], got: list[str]) -> Iterator[tuple[bool, slice, slice]]:
@@ -40,7 +40,7 @@ class CompoundTally:
     errors: Counter[str] = field(default_factory=Counter)
 
     def add(self, reference: str, hypothesis: str) -> None:
-        wanted, got = plain_words(reference), plain_words(hypothesis)
+        wanted, got = plain_words(reference), plain_words(without_added_stop(reference, hypothesis))
         for right, here, there in stretches(wanted, got):
             for word in wanted[here]:
                 kind = "other"

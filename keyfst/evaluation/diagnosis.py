@@ -1,21 +1,28 @@
 """Why an utterance came out wrong."""
 
+import threading
 from collections import Counter
+from copy import copy
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 from keyfst.decoder import Candidate, TouchDecoder
+from keyfst.editor.dictionary import MAX_COUNT, UserDictionary
+from keyfst.evaluation.alignment import Stretch, aligned
 from keyfst.evaluation.compounds import stretches
-from keyfst.evaluation.error_rates import cased_words, plain_words, words_of
-from keyfst.lexicon.units import HYPHEN, Unit, compound
+from keyfst.evaluation.error_rates import cased_words, plain_words, without_added_stop, words_of
+from keyfst.lexicon.units import HYPHEN, MAX_LETTERS, Unit, compound
 from keyfst.logs import Utterance
 from keyfst.model import Model
+from keyfst.text.tokens import tokeniser
 
-DEPTH = 100  # How many candidates are searched for the reference.
+DEPTH = 100  # The most candidates that are searched for the reference.
+WIDE_BEAM = 24.0
 KINDS = {
     "vocabulary": "the lexicon cannot write the word",
-    "search": f"the right text is not among the best {DEPTH} candidates",
-    "spatial": "the touches fit the wrong text better",
-    "language": "the touches fit the right text better, but the language model overruled them",
+    "search": "the models prefer the right word, and a wider beam finds it",
+    "spatial": "the touches fit the wrong word better",
+    "language": "the touches fit the right word at least as well, but the language model does not",
     "case": "the right word in the wrong case; WER does not count these",
 }
 
@@ -24,42 +31,106 @@ KINDS = {
 class Diagnosis:
     utterance: Utterance
     text: str
+    stretches: list[tuple[Stretch, str]]  # With each mistake's kind. Empty if all is right.
     errors: Counter[str]  # By kind.
-    reachable: bool  # The reference is among the candidates.
 
     @property
     def word_errors(self) -> int:
         return self.errors.total() - self.errors["case"]
 
 
-def true_candidate(
-    decoder: TouchDecoder, utterance: Utterance
-) -> tuple[Candidate, Candidate | None]:
-    """The best candidate, and the best one that reads as the reference."""
-    candidates, wanted = (
-        decoder.decode_utterance(utterance, DEPTH).candidates,
-        plain_words(utterance.text or ""),
-    )
-    return candidates[0], next((c for c in candidates if plain_words(c.text) == wanted), None)
-
-
-def diagnose(decoder: TouchDecoder, utterance: Utterance, text: str) -> Diagnosis:
+def diagnose(decoder: TouchDecoder, utterance: Utterance, best: Candidate) -> Diagnosis:
     reference = utterance.text or ""
+    text = without_added_stop(reference, best.text)
     wanted, got = plain_words(reference), plain_words(text)
-    kind, reachable = "search", wanted == got
-    if not reachable:
-        best, true = true_candidate(decoder, utterance)
-        if true:
-            kind, reachable = "spatial" if true.spatial > best.spatial else "language", True
+    found: list[tuple[Stretch, str]] = []
     errors: Counter[str] = Counter()
+    if wanted != got:
+        judge = _Judge(decoder, utterance)
+        for stretch in stretches_of(decoder, utterance, best):
+            found.append((stretch, kind := judge.kind_of(stretch) if stretch.errors else ""))
+            errors[kind] += stretch.errors
     for right, here, there in stretches(wanted, got):
-        if right:
-            pairs = zip(cased_words(reference)[here], cased_words(text)[there], strict=True)
-            errors["case"] += sum(a != b for a, b in pairs)
-        else:
-            known = all(_is_known(decoder.model, word) for word in words_of(reference)[here])
-            errors[kind if known else "vocabulary"] += max(len(wanted[here]), len(got[there]))
-    return Diagnosis(utterance, text, errors, reachable)
+        pairs = zip(cased_words(reference)[here], cased_words(text)[there], strict=False)
+        errors["case"] += sum(a != b for a, b in pairs) if right else 0
+    return Diagnosis(utterance, best.text, found, +errors)
+
+
+def stretches_of(decoder: TouchDecoder, utterance: Utterance, best: Candidate) -> list[Stretch]:
+    """Without a reference, every word counts as right."""
+    presses = decoder.keyboard_for(utterance).remaining(utterance.ordered_strokes)
+    reference = best.text if utterance.text is None else utterance.text
+    return aligned(reference, best, presses, decoder.spaced)
+
+
+class _PerThread(threading.local):
+    def __init__(self) -> None:
+        self.probes = WeakKeyDictionary[TouchDecoder, tuple[TouchDecoder, UserDictionary]]()
+
+
+_local = _PerThread()
+
+
+class _Judge:
+    """Decodes a mistake's touches again, by themselves, until the right reading has a cost."""
+
+    def __init__(self, decoder: TouchDecoder, utterance: Utterance) -> None:
+        if decoder not in _local.probes:
+            hints = copy(decoder.dictionary) or UserDictionary()
+            beam = max(WIDE_BEAM, decoder.beam)
+            _local.probes[decoder] = decoder.varied(beam=beam, dictionary=hints), hints
+        self._probe, self._hints = _local.probes[decoder]
+        self._utterance = utterance
+        reference = utterance.text or ""
+        wide = without_added_stop(reference, self._probe.decode_utterance(utterance).text)
+        self._still_wrong = [
+            here
+            for right, here, _ in stretches(plain_words(reference), plain_words(wide))
+            if not right
+        ]
+
+    def kind_of(self, stretch: Stretch) -> str:
+        model = self._probe.model
+        terms = tokeniser(model.language).words(stretch.wanted)
+        if not all(_is_known(model, word) for term in terms for word in words_of(term)):
+            return "vocabulary"
+        first, last = stretch.place, stretch.place + len(plain_words(stretch.wanted))
+        if not any(_meets(wrong, first, last) for wrong in self._still_wrong):
+            return "search"
+        fits = self._fits(stretch)
+        wanted, got = (tuple(plain_words(text)) for text in (stretch.wanted, stretch.got))
+        if wanted not in fits:
+            fits = self._fits_with_hints(stretch, terms) | fits
+        if wanted not in fits:
+            return "spatial"  # Not even as a likely word does it come near.
+        return "spatial" if fits[wanted] > fits.get(got, min(fits.values())) + 1e-3 else "language"
+
+    def _fits(self, stretch: Stretch) -> dict[tuple[str, ...], float]:
+        """The spatial cost of each reading."""
+        alone = self._utterance.with_strokes(
+            [press.points or press.text for press in stretch.presses],
+            f"{self._utterance.context or ''} {stretch.before}".strip(),
+        )
+        candidates = self._probe.decode_utterance(alone, DEPTH).candidates
+        return {tuple(plain_words(c.text)): c.spatial for c in reversed(candidates)}
+
+    def _fits_with_hints(self, stretch: Stretch, words: list[str]) -> dict[tuple[str, ...], float]:
+        """Learned words are likely, so they are found; their spatial cost stays what it is."""
+        own = {word.lower() for word, _, _ in self._hints.words()}
+        hints = [word for word in words if len(word) <= MAX_LETTERS and word.lower() not in own]
+        self._hints.learn_all((word, MAX_COUNT) for word in hints)
+        try:
+            return self._fits(stretch)
+        finally:
+            for word in hints:
+                self._hints.forget(word)
+
+
+def _meets(words: slice, first: int, last: int) -> bool:
+    """An extra word takes up none of the reference, and so meets what is on either side."""
+    if words.start == words.stop or first == last:
+        return words.start <= last and first <= words.stop
+    return words.start < last and first < words.stop
 
 
 def _is_known(model: Model, word: str) -> bool:

@@ -1,8 +1,9 @@
 """Pictures of touches on a keyboard."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -11,22 +12,26 @@ from keyfst.arrays import Array
 from keyfst.decoder import Candidate, TouchDecoder
 from keyfst.decoder.keyboard import Keyboard
 from keyfst.errors import InputError, needs_extra
-from keyfst.evaluation.diagnosis import DEPTH, true_candidate
+from keyfst.evaluation.alignment import Stretch
+from keyfst.evaluation.diagnosis import DEPTH, stretches_of
+from keyfst.evaluation.error_rates import plain_words, without_added_stop
+from keyfst.evaluation.lettering import Lettering
 from keyfst.logs import Utterance
 from keyfst.spatial.layout import Layout
-from keyfst.text import composed
 
 with needs_extra("plot"):
     from matplotlib import colormaps
     from matplotlib.axes import Axes
     from matplotlib.collections import PolyCollection
     from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
     from matplotlib.patches import PathPatch
     from matplotlib.path import Path as Outline
     from matplotlib.textpath import TextPath
     from matplotlib.transforms import Affine2D
 
 TOUCH, BEST, TRUE = "#30343b", "#d1495b", "#00798c"
+LEGEND = {"touches": TOUCH, "result and its ideal path": BEST, "reference and its ideal path": TRUE}
 MAX_PANELS, COLUMNS = 24, 4
 
 
@@ -37,54 +42,36 @@ def save(figure: Figure, path: files.StrPath) -> None:
         figure.savefig(file, format=Path(path).suffix[1:].lower(), dpi=110)
 
 
-def utterance_figure(
-    decoder: TouchDecoder, utterance: Utterance, only_errors: bool = False
-) -> Figure:
-    """A panel for each decoded word: its touches, its ideal path, and the true word's."""
-    keyboard = decoder.keyboard_for(utterance)
-    best, true = true_candidate(decoder, utterance)
-    strokes = [
-        s
-        for stroke in utterance.strokes
-        for s in (composed(stroke) if isinstance(stroke, str) else [stroke])
-    ]
-    words, wanted = (
-        best.words,
-        [word.text for word in true.words] if true else (utterance.text or "").split(),
-    )
-    rivals = wanted if len(wanted) == len(words) else [""] * len(words)
-    panels = list(zip(words, rivals, strict=True))
-    wrong = [
-        (word, rival) for word, rival in panels if rival and rival.lower() != word.text.lower()
-    ]
-    panels = (wrong if wrong and (only_errors or len(panels) > MAX_PANELS) else panels)[:MAX_PANELS]
+def utterance_figure(decoder: TouchDecoder, utterance: Utterance) -> Figure:
+    """A panel for each right word and each mistake. Of too many, the mistakes go first."""
+    candidates = decoder.decode_utterance(utterance, DEPTH).candidates
+    found = stretches_of(decoder, utterance, candidates[0])
+    kept = sorted(range(len(found)), key=lambda at: not found[at].errors)[:MAX_PANELS]
+    panels = [found[at] for at in sorted(kept)]
+    heading = list(_heading(utterance.text, candidates))
+    if len(panels) < len(found):
+        heading.append(f"{len(panels)} of {len(found)} panels are drawn")
+    lettering = Lettering([*heading, *(s.got + s.wanted for s in panels)])
 
     rows, columns = max(1, -(-len(panels) // COLUMNS)), min(max(len(panels), 3), COLUMNS)
-    figure = Figure(figsize=(3.2 * columns, 2.4 * rows + 0.9), layout="constrained")
-    heading = [f"best: {_costs(best)}"]
-    if utterance.text is not None:
-        heading.append(
-            f"true: {_costs(true)}"
-            if true
-            else f"true: {utterance.text[:100]}  (not among the best {DEPTH})"
-        )
-    figure.suptitle("\n".join(heading), x=0.01, ha="left", fontsize=9, parse_math=False)
-    for number, (word, rival) in enumerate(panels, 1):
+    figure = Figure(figsize=(3.2 * columns, 2.4 * rows + 1.2), layout="constrained")
+    figure.suptitle(lettering.text("\n".join(heading)), x=0.01, ha="left", **lettering.style)
+    for number, stretch in enumerate(panels, 1):
         axes = figure.add_subplot(rows, columns, number)
-        _draw_keys(axes, keyboard.layout)
-        for stroke in strokes[slice(*word.span)]:
-            if not isinstance(stroke, str):
-                x, y, _ = np.array(stroke).T
-                axes.plot(
-                    x, y, ".-", color=TOUCH, linewidth=0.8, markersize=2.5 if len(x) > 1 else 7
-                )
-        _draw_ideal(axes, keyboard, word.text, BEST)
-        axes.set_title(word.text[:30], loc="left", color=BEST, fontsize=10, parse_math=False)
-        if rival and rival.lower() != word.text.lower():
-            _draw_ideal(axes, keyboard, rival, TRUE)
-            axes.set_title(
-                f"true: {rival[:30]}", loc="right", color=TRUE, fontsize=10, parse_math=False
-            )
+        _draw_stretch(axes, decoder.keyboard_for(utterance), stretch)
+        axes.set_title(lettering.text(stretch.got)[:22], loc="left", color=BEST, **lettering.style)
+        if stretch.errors:
+            true = lettering.text(stretch.wanted)[:22] or "nothing"
+            axes.set_title(true, loc="right", color=TRUE, **lettering.style)
+    handles = [Line2D([], [], color=colour, label=label) for label, colour in LEGEND.items()]
+    figure.legend(handles=handles, loc="outside lower left", ncols=3, frameon=False, fontsize=9)
+    return figure
+
+
+def stretch_figure(keyboard: Keyboard, stretch: Stretch) -> Figure:
+    """It has no words in it, so that a page can set those in its own fonts."""
+    figure = Figure(figsize=(4.4, 4.4 / keyboard.layout.aspect * 1.09))
+    _draw_stretch(figure.add_axes((0, 0, 1, 1)), keyboard, stretch)
     return figure
 
 
@@ -98,6 +85,16 @@ def scatter_figure(layout: Layout, misses: Mapping[int, Array]) -> Figure:
         x, y = (offsets / layout.to_key_widths + (key.x, key.y)).T
         axes.scatter(x, y, s=4, alpha=0.45, linewidths=0, color=colormaps["tab10"](number * 3 % 10))
     return figure
+
+
+def _heading(reference: str | None, candidates: list[Candidate]) -> Iterator[str]:
+    yield f"result: {_costs(candidates[0])}"
+    if reference is None:
+        return
+    wanted = plain_words(reference)
+    right = (c for c in candidates if plain_words(without_added_stop(reference, c.text)) == wanted)
+    missing = f"{reference[:100]}  (not among the {len(candidates)} best candidates)"
+    yield f"reference: {next(map(_costs, right), missing)}"
 
 
 def _costs(candidate: Candidate) -> str:
@@ -130,6 +127,20 @@ def _draw_keys(axes: Axes, layout: Layout) -> None:
     axes.set_axis_off()
 
 
-def _draw_ideal(axes: Axes, keyboard: Keyboard, word: str, colour: str) -> None:
-    x, y = keyboard.ideal_path(word).T
-    axes.plot(x, y, color=colour, linewidth=1.6, alpha=0.75)
+def _draw_stretch(axes: Axes, keyboard: Keyboard, stretch: Stretch) -> None:
+    """Each stroke starts at a large dot. Homophones are typed alike, so pinyin has no paths."""
+    _draw_keys(axes, keyboard.layout)
+    for points in filter(None, (press.points for press in stretch.presses)):
+        x, y, _ = np.array(points).T
+        axes.plot(x, y, ".-", color=TOUCH, linewidth=0.8, markersize=2.5, zorder=4)
+        axes.plot(x[0], y[0], ".", color=TOUCH, markersize=8, zorder=4)
+    if keyboard.model.language.spaced:
+        _draw_ideal(axes, keyboard, stretch.got, color=BEST, linewidth=2.4)
+        if stretch.errors:
+            _draw_ideal(axes, keyboard, stretch.wanted, color=TRUE, linewidth=1.6, linestyle="--")
+
+
+def _draw_ideal(axes: Axes, keyboard: Keyboard, text: str, **style: Any) -> None:
+    for word in text.split():
+        x, y = keyboard.ideal_path(word).T
+        axes.plot(x, y, alpha=0.8, **style)

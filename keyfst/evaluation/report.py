@@ -4,7 +4,8 @@ import base64
 import heapq
 import io
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,11 +13,13 @@ import numpy as np
 from keyfst import files
 from keyfst.arrays import Array
 from keyfst.decoder import TouchDecoder
-from keyfst.errors import needs_extra
-from keyfst.evaluation.compounds import stretches
-from keyfst.evaluation.diagnosis import DEPTH, KINDS, Diagnosis
-from keyfst.evaluation.error_rates import Tally, joined, percent, plain_words
-from keyfst.evaluation.plots import scatter_figure, utterance_figure
+from keyfst.editor.presses import typed_text
+from keyfst.errors import needs_extra, place_of
+from keyfst.evaluation.diagnosis import KINDS, Diagnosis
+from keyfst.evaluation.error_rates import span
+from keyfst.evaluation.labels import labels_of
+from keyfst.evaluation.plots import BEST, TOUCH, TRUE, scatter_figure, stretch_figure
+from keyfst.evaluation.scoreboard import ROW_LABELS, Scoreboard
 from keyfst.evaluation.tap_alignment import EXTRA, align_taps
 from keyfst.spatial.layout import Layout
 
@@ -26,17 +29,17 @@ if TYPE_CHECKING:
 with needs_extra("plot"):
     import jinja2
 
-LISTED, DRAWN, DOTS_PER_KEY, ALIGNED_UTTERANCES = 200, 6, 400, 1000
+LISTED, DRAWN, PANELS, DOTS_PER_KEY, ALIGNED_UTTERANCES = 200, 6, 3, 400, 1000
 
 
 class Report:
-    """Gathers diagnoses in bounded memory."""
+    """Gathers diagnoses in bounded memory. Its rates are by user, unless `by` says otherwise."""
 
-    def __init__(self, decoder: TouchDecoder) -> None:
-        self._decoder = decoder
-        self._users: defaultdict[str, Tally] = defaultdict(Tally)
+    def __init__(self, decoder: TouchDecoder, logs: Sequence[str], by: Sequence[str] = ()) -> None:
+        self._decoder, self._logs, self._by = decoder, logs, by or ["user"]
+        self._board = Scoreboard(self._by)
         self._kinds: Counter[str] = Counter()
-        self._count = self._reachable = self._aligned = 0
+        self._wrong = self._aligned = 0
         self._worst: list[tuple[int, int, Diagnosis]] = []
         self._misses: defaultdict[Layout, defaultdict[int, list[Array]]] = defaultdict(
             lambda: defaultdict(list)
@@ -44,13 +47,13 @@ class Report:
 
     def add(self, diagnosis: Diagnosis) -> None:
         utterance = diagnosis.utterance
-        self._count += 1
-        self._reachable += diagnosis.reachable
-        self._users[str(utterance.user or "unnamed")].add(utterance.text or "", diagnosis.text)
+        labels = labels_of(utterance, self._board.label_names)
+        self._board.add(labels, utterance.text or "", diagnosis.text)
         self._kinds += diagnosis.errors
         if diagnosis.word_errors:
+            self._wrong += 1
             keep = heapq.heappush if len(self._worst) < LISTED else heapq.heappushpop
-            keep(self._worst, (diagnosis.word_errors, -self._count, diagnosis))
+            keep(self._worst, (diagnosis.word_errors, -self._wrong, diagnosis))
         layout = self._decoder.keyboard_for(utterance).layout
         if self._aligned < ALIGNED_UTTERANCES and (
             taps := align_taps(utterance, layout, self._decoder.model.language)
@@ -64,7 +67,6 @@ class Report:
 
     def write(self, path: files.StrPath, summary: dict[str, Any]) -> None:
         worst = [diagnosis for _, _, diagnosis in sorted(self._worst, reverse=True)]
-        users = [(user, tally.summary()) for user, tally in self._users.items()]
         scatters = {
             layout.name: scatter_figure(
                 layout, {key: np.array(m[:DOTS_PER_KEY]) for key, m in misses.items()}
@@ -74,29 +76,50 @@ class Report:
         template = jinja2.Template(files.read_text(files.DATA / "report.html"), autoescape=True)
         page = template.render(
             model=self._decoder.model.name,
+            language=self._decoder.model.language,
+            logs=[Path(place_of(log)).name for log in self._logs],
             summary=summary,
-            depth=DEPTH,
-            reachable=percent(self._reachable, self._count),
+            span=span,
+            colours={"touch": TOUCH, "best": BEST, "true": TRUE},
             kinds=[(kind, meaning, self._kinds[kind]) for kind, meaning in KINDS.items()],
-            users=sorted(users, key=lambda user: -user[1]["wer"]),
-            differences=[(d.utterance.id, list(_difference(d))) for d in worst],
+            by=self._by,
+            groups=sorted(self._board.summary()["groups"], key=lambda group: -group["wer"]),
+            wrong=self._wrong,
+            differences=[(self._labels(diagnosis), diagnosis.stretches) for diagnosis in worst],
             scatters={name: _embedded(figure) for name, figure in scatters.items()},
-            drawings=[
-                (d.utterance.id, _embedded(utterance_figure(self._decoder, d.utterance, True)))
-                for d in worst[:DRAWN]
-            ],
+            aligned=self._aligned,
+            dots=DOTS_PER_KEY,
+            drawings=list(map(self._drawing, worst[:DRAWN])),
         )
         with files.write_text(path) as file:
             file.write(page)
 
+    def _labels(self, diagnosis: Diagnosis) -> dict[str, str]:
+        return labels_of(diagnosis.utterance, ROW_LABELS)
 
-def _difference(diagnosis: Diagnosis) -> Iterator[tuple[bool, str, str]]:
-    wanted, got = plain_words(diagnosis.utterance.text or ""), plain_words(diagnosis.text)
-    for right, here, there in stretches(wanted, got):
-        yield right, joined(wanted[here]), joined(got[there])
+    def _drawing(self, diagnosis: Diagnosis) -> dict[str, Any]:
+        keyboard = self._decoder.keyboard_for(diagnosis.utterance)
+        mistakes = [(stretch, kind) for stretch, kind in diagnosis.stretches if kind]
+        panels = [
+            {
+                "stretch": stretch,
+                "kind": kind,
+                "keys": ""
+                if any(press.swiped or press.ambiguous for press in stretch.presses)
+                else typed_text(stretch.presses).strip(),
+                "image": _embedded(stretch_figure(keyboard, stretch)),
+            }
+            for stretch, kind in mistakes[:PANELS]
+        ]
+        return {
+            "labels": self._labels(diagnosis),
+            "stretches": diagnosis.stretches,
+            "panels": panels,
+            "mistakes": len(mistakes),
+        }
 
 
 def _embedded(figure: "Figure") -> str:
     image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=90)
+    figure.savefig(image, format="png", dpi=120)
     return "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()

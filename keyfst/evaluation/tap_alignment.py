@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 
 from keyfst._native import TAP_LENGTH
 from keyfst.arrays import Array
@@ -38,7 +39,7 @@ def align_taps(utterance: Utterance, layout: Layout, language: Language) -> TapA
     strokes = [stroke for stroke in utterance.strokes if not isinstance(stroke, str)]
     exact = "".join(composed(s) for s in utterance.strokes if isinstance(s, str)).lower()
     keys, scale = layout.key_numbers(), np.array(layout.to_key_widths)
-    letters = [letter for letter in (utterance.text or "").lower() if letter not in exact]
+    letters = _tapped_letters(utterance, layout) if exact else (utterance.text or "").lower()
     if (
         not 0 < len(strokes) <= MAX_TAPS
         or "\b" in exact
@@ -68,6 +69,29 @@ def align_taps(utterance: Utterance, layout: Layout, language: Language) -> TapA
     )
     _trace_back(4 * np.log1p(distances[:, wanted].T / 0.7), alignment)
     return alignment
+
+
+def _tapped_letters(utterance: Utterance, layout: Layout) -> str:
+    """The reference, without the characters that were entered exactly."""
+    typed = [
+        (character, isinstance(stroke, str))
+        for stroke in utterance.strokes
+        for character in (
+            composed(stroke).lower()
+            if isinstance(stroke, str)
+            else layout.nearest_key(stroke).label[0]
+        )
+        if character.isprintable()
+    ]
+    reference = (utterance.text or "").lower()
+    exact = {
+        op.src_start + at
+        for op in Levenshtein.opcodes(reference, "".join(character for character, _ in typed))
+        if op.tag in ("equal", "replace")
+        for at, (_, is_exact) in enumerate(typed[op.dest_start : op.dest_end])
+        if is_exact
+    }
+    return "".join(letter for at, letter in enumerate(reference) if at not in exact)
 
 
 def _trace_back(costs: Array, alignment: TapAlignment) -> None:

@@ -27,6 +27,11 @@ class Utterance(msgspec.Struct, omit_defaults=True, kw_only=True, dict=True):
     text: str | None = None  # The reference. Decoding never reads it.
     context: str | None = None
     strokes: list[Stroke]
+    # What a live keyboard adds. Decoding reads none of this either.
+    transcribed: Any = None  # The text that the typist ended with.
+    input_stream: Any = None  # All that they did, as `actions.Action`s.
+    attempt: Any = None
+    unfinished: Any = None
 
     @property
     def place(self) -> tuple[files.StrPath | None, int | None]:
@@ -37,6 +42,12 @@ class Utterance(msgspec.Struct, omit_defaults=True, kw_only=True, dict=True):
     def ordered_strokes(self) -> list[Stroke]:
         """By when they came down, as those that were read from a log already are."""
         return self.strokes if "_place" in self.__dict__ else in_order(self.strokes)
+
+    def with_strokes(self, strokes: list[Stroke], context: str = "") -> "Utterance":
+        """Other strokes, already in order, on the same keyboard."""
+        other = Utterance(layout=self.layout, context=context, strokes=strokes)
+        other.__dict__.update(self.__dict__)
+        return other
 
     def __reduce__(self) -> tuple[Any, ...]:
         """msgspec would leave out the place, by which a layout is found."""

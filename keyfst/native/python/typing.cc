@@ -90,6 +90,7 @@ nb::list best_paths(nb::iterable utterances, const Vocabulary& vocabulary) {
 
 void bind_typing(nb::module_& module) {
     module.attr("TAP_LENGTH") = kTapLength;
+    module.attr("SWIPE_LENGTH") = kSwipeLength;
     module.attr("SENTENCE_END") = Search::kRestart;
     module.def(
         "saved_settings",

@@ -1,106 +1,104 @@
-// Connects the keyboard to a stream on the server, and keeps the study's log in this page alone.
-import { Keyboard } from "./keyboard.js";
+// Joins the parts. Each input becomes an action, which goes to the open draft and to the server.
+import { Connection, ask } from "./connection.js";
+import { byId, notify, onTap, timeOf } from "./dom.js";
+import { Keys } from "./keys.js";
+import { Notes } from "./notes.js";
+import * as physical from "./physical.js";
+import { Study } from "./study.js";
+import { Suggestions } from "./suggestions.js";
+import { onCaretMove, showText } from "./text.js";
+import { Touches } from "./touches.js";
 
-const byId = (id) => document.getElementById(id);
-const titles = await (await fetch("/languages")).json();
-const preferred = navigator.language.split("-")[0];
-for (const [name, title] of Object.entries(titles)) {
-  byId("language").add(new Option(title, name, false, name === preferred));
-}
-const socket = new WebSocket(`ws://${location.host}/stream`);
-const send = (message) => socket.send(JSON.stringify(message));
-const language = () => byId("language").value;
-const study = { user: crypto.randomUUID().slice(0, 8), layout: "", prompts: [], strokes: [], lines: [] };
-let shown = { pending: "", candidates: [] };
-let spaced = true;
+const setup = await ask("setup");
+const notes = new Notes(Object.keys(setup.keyboards));
+const keys = new Keys();
+const suggestions = new Suggestions(act);
+const connection = new Connection(show);
+const study = new Study(setup, (run) => open(run ?? notes));
+let draft = notes; // Or a participant's run.
+let shown = { text: "" };
 
-function element(name, text, properties = {}) {
-  return Object.assign(document.createElement(name), { textContent: text }, properties);
-}
-
-function restart() {
-  study.strokes = [];
-  send({ type: "open", language: language() });
-}
-
-function enter(text) {
-  study.strokes.push(text);
-  send({ type: "text", text });
+function open(opened) {
+  draft = opened;
+  document.body.dataset.mode = draft === notes ? "notes" : "study";
+  connection.open(draft);
+  physical.focus();
 }
 
-const keyboard = new Keyboard(byId("keyboard"), (points) => {
-  study.strokes.push(points);
-  if (spaced) return send({ type: "stroke", points });
-  const label = keyboard.labelAt(points[0]);
-  if (label !== " ") send({ type: "text", text: label });
-  else if (shown.candidates.length && !byId("study").checked) send({ type: "choose", index: 0 });
-});
-
-function reason({ text, units, spatial, language, confidence }) {
-  const row = document.createElement("tr");
-  const chance = spatial === null ? "" : `${Math.round(100 * confidence)}%`;
-  const cells = [units.join(" + ") || text, spatial?.toFixed(1), language?.toFixed(1), chance];
-  row.append(...cells.map((cell) => element("td", cell ?? "")));
-  return row;
+function act(action) {
+  const added = study.takesInput && draft.add(action);
+  if (!added) return;
+  suggestions.noteTyping();
+  connection.send(added);
 }
 
-function showPrompt() {
-  byId("prompt").textContent = study.prompts[study.lines.length % study.prompts.length];
-  byId("download").disabled = !study.lines.length;
-}
-
-socket.onopen = restart;
-socket.onclose = () => (byId("error").textContent = "The server has gone. Start it, and reload.");
-socket.onmessage = (event) => {
-  const state = JSON.parse(event.data);
-  byId("error").textContent = state.error ?? "";
-  if (state.error) return;
-  if (state.layout) {
-    spaced = state.spaced;
-    keyboard.show(state.layout);
-    Object.assign(study, { layout: state.layout.name, prompts: state.prompts });
-    showPrompt();
-    document.body.dataset.language = language();
-  }
+function show(state, settled) {
   shown = state;
-  byId("committed").textContent = state.committed;
-  byId("pending").textContent = state.pending;
-  byId("text").scrollTop = byId("text").scrollHeight;
-  // A log holds strokes alone, so a study offers nothing that it could not record.
-  const disabled = byId("study").checked;
-  const choice = ({ text }, index) =>
-    element("button", text, { disabled, onclick: () => send({ type: "choose", index }) });
-  byId("candidates").replaceChildren(...state.candidates.map(choice));
-  byId("reasons").replaceChildren(...state.candidates.map(reason));
-  keyboard.showIdeal(state.path);
-  for (const button of document.querySelectorAll("[data-send]")) {
-    const { send: type } = button.dataset;
-    button.disabled = type !== "backspace" && (disabled || (!spaced && type !== "undo"));
-  }
-};
-
-for (const button of byId("controls").children) {
-  const { send: type, text } = button.dataset;
-  button.onclick = () => {
-    if (text) return enter(text);
-    if (type === "backspace") study.strokes.push("\b");
-    send({ type });
-  };
+  const { name, language, spaced, compounds } = state.keyboard;
+  if (draft !== notes) study.showButtons(state.text);
+  else if (settled) notes.note(state);
+  Object.assign(document.body.dataset, { language: name, spaced });
+  byId("paper").lang = byId("bar").lang = byId("prompt").lang = language;
+  keys.show(state.keyboard);
+  keys.showShift(state.shift);
+  keys.drawLine("ideal", state.path);
+  showText(state);
+  suggestions.show(state);
+  byId("undo").disabled = !state.undoable && !canRestore();
+  byId("join").hidden = !compounds;
+  byId("copy").disabled = byId("clear").disabled = !state.text;
 }
-byId("language").onchange = byId("clear").onclick = restart;
-byId("study").onchange = () => {
-  byId("task").hidden = !byId("study").checked;
-  restart();
-};
-byId("next").onclick = () => {
-  const { user, layout, strokes, lines } = study;
-  if (!strokes.length) return;
-  const text = byId("prompt").textContent;
-  lines.push(JSON.stringify({ id: `${user}-${lines.length + 1}`, user, layout, language: language(), text, strokes }) + "\n");
-  restart();
-};
-byId("download").onclick = () => {
-  const href = URL.createObjectURL(new Blob(study.lines, { type: "application/jsonl" }));
-  element("a", "", { href, download: `keyfst-${study.user}.jsonl` }).click();
-  URL.revokeObjectURL(href);
-};
+
+const canRestore = () => draft === notes && Boolean(notes.cleared);
+
+/** These start from the whole text, so they wait until it is known. */
+async function changeNotes(change) {
+  await connection.settled();
+  change();
+  if (draft === notes) open(notes);
+}
+
+async function undo(event) {
+  if (canRestore()) await connection.settled();
+  if (canRestore() && !(shown.undoable && shown.text)) changeNotes(() => notes.restore());
+  else act({ type: "undo", time: timeOf(event) });
+}
+
+async function clear() {
+  await changeNotes(() => notes.clear());
+  await connection.settled();
+  notify("Undo brings it back.");
+}
+
+function copy() {
+  notify(physical.copy(shown.text.replace(/ +$/, "")) ? "Copied." : "This browser does not allow copying.");
+}
+
+const redo = (event) => act({ type: "redo", time: timeOf(event) });
+
+new Touches(keys, act);
+onCaretMove(act);
+physical.listen(act, { z: undo, Z: redo, y: redo, c: copy });
+onTap(byId("undo"), undo);
+onTap(byId("join"), (event) => act({ type: "join", time: timeOf(event) }));
+onTap(byId("copy"), copy);
+onTap(byId("clear"), clear);
+onTap(byId("why"), (_, button) => (button.ariaPressed = button.ariaPressed !== "true"));
+onTap(byId("study"), () => {
+  byId("study-language").value = notes.keyboard;
+  study.showLobby();
+});
+byId("language").onchange = ({ target }) => changeNotes(() => notes.switchTo(target.value));
+
+for (const select of [byId("language"), byId("study-language")]) {
+  for (const [name, title] of Object.entries(setup.keyboards)) select.add(new Option(title, name));
+  select.value = notes.keyboard;
+}
+document.body.dataset.saved = setup.saved;
+byId("study-language").hidden = Object.keys(setup.keyboards).length === 1;
+byId("stored").textContent = setup.dictionary
+  ? "It stores the words that it learns, and nothing else."
+  : "Nothing is stored beyond this tab.";
+
+open(notes);
+if (!study.resume() && setup.study) study.showLobby();

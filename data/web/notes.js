@@ -1,0 +1,77 @@
+// Free writing. It is kept for this tab alone.
+
+const KEY = "keyfst.notes";
+
+export class Notes {
+  #kept;
+
+  constructor(keyboards) {
+    const preferred = navigator.language.split("-")[0];
+    const usual = [preferred, "en", ...keyboards].find((name) => keyboards.includes(name));
+    const fresh = { keyboard: usual, start: Date.now(), actions: [], text: "", cursor: 0, cleared: "", learned: [] };
+    this.#kept = JSON.parse(sessionStorage.getItem(KEY)) ?? fresh;
+    if (!keyboards.includes(this.keyboard)) this.switchTo(usual);
+  }
+
+  get keyboard() {
+    return this.#kept.keyboard;
+  }
+
+  get cleared() {
+    return this.#kept.cleared;
+  }
+
+  get opening() {
+    return { language: this.keyboard, learned: this.#kept.learned };
+  }
+
+  get actions() {
+    return this.#kept.actions;
+  }
+
+  /** Returns the action as the server is to get it. */
+  add(action) {
+    this.actions.push(since(this.#kept.start, action));
+    this.#change({});
+    return this.actions.at(-1);
+  }
+
+  /** Once nothing is pending, the text itself can stand for all that led to it. */
+  note({ text, cursor, pending, learned }) {
+    this.#change({ text, cursor, learned: learned.slice(-1000) });
+    if (!pending) this.#startFrom(text, cursor);
+  }
+
+  switchTo(keyboard) {
+    this.#change({ keyboard });
+    this.#startFrom(this.#kept.text, this.#kept.cursor);
+  }
+
+  clear() {
+    this.#change({ cleared: this.#kept.text || this.cleared });
+    this.#startFrom("", 0);
+  }
+
+  /** What was cleared goes before anything that has been typed since. */
+  restore() {
+    const { cleared, text } = this.#kept;
+    const whole = cleared + (text && /\S$/.test(cleared) ? " " : "") + text;
+    this.#change({ cleared: "" });
+    this.#startFrom(whole, [...whole].length);
+  }
+
+  #startFrom(text, cursor) {
+    const actions = text ? [{ type: "paste", text }, { type: "move", position: cursor }] : [];
+    this.#change({ text, cursor, actions });
+  }
+
+  #change(changes) {
+    sessionStorage.setItem(KEY, JSON.stringify(Object.assign(this.#kept, changes)));
+  }
+}
+
+/** An action, with its times counted from `start`. */
+export function since(start, { time, points, ...rest }) {
+  const timed = points && { points: points.map(([x, y, at]) => [x, y, at - start]) };
+  return { ...rest, time: time - start, ...timed };
+}

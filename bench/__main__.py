@@ -4,7 +4,7 @@ from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
-from bench import accuracy, everyday, interfaces, live, pinyin_speed, speed
+from bench import accuracy, everyday, interfaces, live, pinyin_speed, second_pass, speed
 from bench.harness import Places
 
 BENCHMARKS = {
@@ -14,6 +14,7 @@ BENCHMARKS = {
         *(accuracy.accuracy, accuracy.splitting, accuracy.experiment),
         *(accuracy.pinyin_taps, accuracy.pinyin_paper),
         *(everyday.misspellings, everyday.chat),
+        *(second_pass.rescoring, second_pass.rescoring_speed, second_pass.adaptation),
         *(live.suggestions, live.confidence, live.latency, live.page),
         *(interfaces.cores, interfaces.commands, interfaces.calls),
     )

@@ -79,7 +79,7 @@ class Pairs:
         index = {("", ""): 0}
         changes = np.array(
             [
-                index.setdefault(_edge_change(self._words[a], self._words[b]), len(index))
+                index.setdefault(edge_change(self._words[a], self._words[b]), len(index))
                 for a, b in zip(self._typed.tolist(), self._meant.tolist(), strict=True)
             ]
         )
@@ -92,7 +92,7 @@ class Pairs:
         return (share / (1 - share))[changes]
 
 
-def _edge_change(typed: str, meant: str) -> Slip:
+def edge_change(typed: str, meant: str) -> Slip:
     """The endings that differ, or the starts; nothing if the words differ further in."""
     same = Prefix.similarity(typed, meant)
     if len(meant) - same <= ENDING:

@@ -37,7 +37,7 @@ LEAST_ODDS = 0.1  # Of a typo that is worth reporting.
 COMMON, RARE = 1e-5, 1e-7  # Frequencies. Above the rare, short strings are ever likelier words.
 COMPOUND_SHARE, PART_LETTERS, PART_POWER = 0.3, 3, 0.5  # Of new words, those made of two others.
 LETTER_ORDER, LETTER_WORDS = 4, 150_000
-_DOUBLED = re.compile(r"(.)\1+")
+DOUBLED = re.compile(r"(.)\1+")
 _ACCENTS = re.compile("[\u0300-\u036f']")
 
 
@@ -83,7 +83,7 @@ def find_typos(usage: Usage, language: Language) -> list[Typo]:
     right = np.array([word in usage.right for word in words], bool)
     if right.all() or not right.any():
         return []
-    keys = _keys(words, language)
+    keys = plain_keys(words, language)
     novelty = _Novelty(usage, language, [word for word in words if word not in usage.right])
     found = {}
     typed, meant = _pairs(keys, frequency, right, language.vowels)
@@ -121,7 +121,7 @@ def _respelled(
                 yield word, other
 
 
-def _keys(words: Sequence[str], language: Language) -> list[str]:
+def plain_keys(words: Sequence[str], language: Language) -> list[str]:
     """The words as someone types them who has only plain letters."""
     text = "\n".join(words)
     for letter, keys in language.spellings.items():
@@ -135,7 +135,7 @@ def _pairs(keys: Sequence[str], frequency: Array, right: Array, vowels: str) -> 
     Doubled letters count as one, for `tommorow`. Long words are also compared by their consonants
     alone, for `definetly`.
     """
-    skeletons = _DOUBLED.sub(r"\1", "\n".join(keys)).split("\n")
+    skeletons = DOUBLED.sub(r"\1", "\n".join(keys)).split("\n")
     found = [neighbours(skeletons, skeletons[:TARGETS], NEIGHBOURS + 1)]
     long = np.fromiter(map(len, keys), int) >= LONG_WORD
     queries, targets = np.flatnonzero(long & ~right), np.flatnonzero((long & right)[: TARGETS // 4])

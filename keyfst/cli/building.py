@@ -19,10 +19,9 @@ from keyfst.model import Model
 
 
 def build(options: Namespace) -> None:
-    extras = options.words or options.vocabulary or options.dictionary or options.held_out
-    extras = extras or options.misspellings
+    extras = options.vocabulary or options.dictionary or options.held_out or options.misspellings
     if bool(options.texts) == bool(options.arpa) or (options.arpa and extras):
-        raise InputError("give either a corpus, with any word lists, or --arpa alone")
+        raise InputError("give either a corpus, or --arpa with no other files than --words")
     show_stages()
     language, renormalize = Language.load(options.lang), not options.no_renormalize
     if not language.spaced:
@@ -39,7 +38,7 @@ def build(options: Namespace) -> None:
     # Opened first, so that an output that cannot be written stops the build before it starts.
     with files.replacing(options.output) as output, workers_for(options) as workers:
         if options.arpa:
-            model = import_arpa(options.arpa, language, renormalize)
+            model = import_arpa(options.arpa, language, renormalize, _sources(options).word_lists)
         else:
             material = read_material(_sources(options), language, settings.annotated)
             model = model_of(material, settings, workers.map)

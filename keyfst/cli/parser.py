@@ -200,6 +200,17 @@ def _models(command: AddCommand) -> None:
     compare.add_argument("--layout", metavar="L", help=LAYOUT)
     compare.add_argument("--keep", metavar="DIR", help="keep the three models in this folder")
 
+    adapt = command("adapt", "adapting:adapt_model", "mix your own text into a finished model")
+    adapt.add_argument("texts", nargs="+", metavar="TEXT", help="UTF-8 text, plain or compressed")
+    adapt.add_argument("--model", "-m", required=True, metavar="M", help=MODEL)
+    adapt.add_argument(
+        "--weight",
+        type=float,
+        metavar="SHARE",
+        help="the text's share of the mixture; by default held-out lines choose it, up to 0.4",
+    )
+    output_option(adapt, Kind.MODEL, required="the model file to write")
+
     split = command("split", "models:split", "print the parts of compounds, joined by +")
     split.add_argument(
         "words", nargs="*", type=text, metavar="WORD", help="by default standard input"

@@ -60,6 +60,52 @@ class LexiconTree:
             parents[level] = above[np.searchsorted(above, level) - 1]
         return parents
 
+    def renumbered(self, units: Array) -> "LexiconTree":
+        """With a new number for each unit. One that gets -1 loses its exits."""
+        kept = units[self.exit_unit] >= 0
+        counts = np.bincount(self._exit_states()[kept], minlength=len(self.depth))
+        exits = units[self.exit_unit[kept]], self.exit_cost[kept]
+        return LexiconTree(self.depth, self.symbol, counts, *exits)
+
+    def merged(self, other: "LexiconTree") -> "LexiconTree":
+        """The spellings of both trees, which have the same classes. `other` is the smaller."""
+        inner = np.flatnonzero(self.depth)
+        parents, symbols, size = self.parents()[inner], self.symbol[inner], len(self.depth)
+        keys = parents.astype(np.int64) << 32 | symbols
+        by_key = np.argsort(keys)
+        keys, roots = (
+            np.append(keys[by_key], np.iinfo(np.int64).max),
+            np.flatnonzero(self.depth == 0),
+        )
+        first_level, *levels = other.levels()
+        state, above = np.zeros(len(other.depth), np.int64), other.parents()  # In the merged tree.
+        state[first_level] = roots
+        for level in levels:
+            wanted = state[above[level]] << 32 | other.symbol[level]
+            found = np.searchsorted(keys, wanted)
+            is_old = keys[found] == wanted
+            new = level[~is_old]
+            state[level[is_old]], state[new] = (
+                inner[by_key[found[is_old]]],
+                size + np.arange(len(new)),
+            )
+            size += len(new)
+        new = np.flatnonzero(state >= len(self.depth))
+        parents = np.append(parents, state[above[new]])
+        arcs = np.zeros(len(parents), _ARC)
+        arcs["input"] = np.append(symbols, other.symbol[new]) + 1
+        arcs["target"] = np.append(inner, state[new])
+        arcs = arcs[np.lexsort((arcs["input"], parents))]
+        order, depth, symbol = _depth_first(roots, np.bincount(parents, minlength=size), arcs)
+        owners = np.argsort(order)[np.append(self._exit_states(), state[other._exit_states()])]
+        units = np.append(self.exit_unit, other.exit_unit)
+        by_state, costs = np.lexsort((units, owners)), np.append(self.exit_cost, other.exit_cost)
+        counts = np.bincount(owners, minlength=size)
+        return LexiconTree(depth, symbol, counts, units[by_state], costs[by_state])
+
+    def _exit_states(self) -> Array:
+        return np.repeat(np.arange(len(self.depth)), self.exit_count)
+
     def spellings(self, symbols: Sequence[str]) -> Iterator[Spelling]:
         """What the tree was made from."""
         exits = zip(self.exit_unit.tolist(), self.exit_cost.tolist(), strict=True)

@@ -49,6 +49,20 @@ def dask(tmp_path_factory):
             process.wait()
 
 
+def test_a_rescorer_travels_to_the_workers(run, dask, german, tmp_path):
+    pytest.importorskip("kenlm")
+    run("export", german.path, "-o", tmp_path)
+    command = "decode", "-", "-m", "de", "--rescore", tmp_path / "lm.arpa", "--format", "jsonl"
+    log = "".join(LOG.splitlines(keepends=True)[:16])
+    local = run(*command, "--lattices", tmp_path / "local.far", stdin=log)
+    assert "lm.arpa" in local.out
+    assert (
+        run(*command, "--lattices", tmp_path / "remote.far", "--scheduler", dask[0], stdin=log)
+        == local
+    )
+    assert (tmp_path / "remote.far").read_bytes() == (tmp_path / "local.far").read_bytes()
+
+
 def test_each_command_gives_the_local_output(run, dask, german, german_text, tmp_path):
     (tmp_path / "cases").write_text('{"pinyin": "wo men", "text": "我们"}\n' * 120, "utf-8")
     run("words", "learn", tmp_path / "words", "Pflaumenkuchen")

@@ -13,7 +13,7 @@ constexpr float kThirdLetterCost = 2;
 constexpr float kShortSwipeCost = 1, kDoubledSpaceCost = 8;
 // A space that costs less than this is read first, so that it prunes the letters.
 constexpr float kLikelySpace = 1;
-constexpr uint32_t kShortestPart = 4;  // shorter words are mostly function words
+constexpr float kShortWord = 3, kSplitCostPerLetter = 1.2f;
 
 }  // namespace
 
@@ -75,6 +75,14 @@ float Typing::care(const Cursor& last) {
     return (last.literal.length == 0 ? last.was_careful : is_careful(last.literal)) ? kCareCost : 0;
 }
 
+// The same for a space that was not typed. In a language that compounds, the longer the word that a
+// careful typist has run on, the surer it is a compound.
+float Typing::split_care(const Cursor& last) const {
+    const float usual = care(last), further = std::max(last.literal.length - kShortWord, 0.f);
+    return usual > 0 && model_.lexicon.class_count() > 1 ? usual + kSplitCostPerLetter * further
+                                                         : usual;
+}
+
 float Typing::extra_cost(const Press& press, float stray_cost) const {
     if (!press.swipes.empty()) return kImpossible;
     const float slip = taps_.slip_cost(taps_.extra, press.log_gap);
@@ -108,9 +116,7 @@ Typing::Node Typing::add_omission(float log_gap, bool before_tap) {
     if (last.literal.length > 1 && last.symbol == cursors_[size() - 1].symbol)
         repeated = kThirdLetterCost;
     const float floor = std::min(usual, repeated);
-    float space = taps_.slip_cost(taps_.omitted_space, log_gap) + care();
-    // What a careful typist runs together, in a language that compounds, is likely a compound.
-    if (model_.lexicon.class_count() > 1 && last.literal.length >= kShortestPart) space += care();
+    float space = taps_.slip_cost(taps_.omitted_space, log_gap) + split_care(last);
     if (last.spaces_implied) space = kImpliedSpaceCost;
     if (!last.is_tap()) space = kImpossible;
     if (!search_.open_detour(size(), last.node, last.node, std::min(floor, space))) return kNone;

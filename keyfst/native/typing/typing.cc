@@ -143,13 +143,14 @@ void Typing::tap(Cursor next, Press press, const std::string& text) {
     if (last.is_tap()) {
         if (!previous_column_known_) {
             fill_column(last.touch.at, previous_column_);
-            if (last.role != Role::kSpace) previous_column_.space += care(cursors_[size() - 1]);
+            if (last.role != Role::kSpace)
+                previous_column_.space += split_care(cursors_[size() - 1]);
         }
         press.log_gap = next.typist.observe_interval(next.touch.time - last.touch.time);
         press.distance = (next.touch.at - last.touch.at).length();
     }
     press.best_key_cost = fill_column(next.touch.at, column_);
-    if (next.role != Role::kSpace) column_.space += care();
+    if (next.role != Role::kSpace) column_.space += split_care(last);
     const float slide = press.swipes.empty() ? 0 : press.cost;
     press.cost += column_.keys[next.key];
     if (slide > 0) {

@@ -138,6 +138,7 @@ private:
     bool is_sure_space(const Cursor& next) const;
     static float care(const Cursor& last);
     float care() const { return care(cursors_.back()); }
+    float split_care(const Cursor& last) const;
     float extra_cost(const Press& press, float stray_cost) const;
     void read(Node from, const Column& column, float cost);
     Node add_omission(float log_gap, bool before_tap);

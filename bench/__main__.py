@@ -4,7 +4,16 @@ from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
-from bench import accuracy, everyday, interfaces, live, pinyin_speed, second_pass, speed
+from bench import (
+    accuracy,
+    everyday,
+    interfaces,
+    live,
+    pinyin_speed,
+    pinyin_touch,
+    second_pass,
+    speed,
+)
 from bench.harness import Places
 
 BENCHMARKS = {
@@ -12,7 +21,7 @@ BENCHMARKS = {
     for function in (
         *(speed.taps, speed.swipes, pinyin_speed.pinyin, pinyin_speed.gpt, speed.building),
         *(accuracy.accuracy, accuracy.splitting, accuracy.experiment),
-        *(accuracy.pinyin_taps, accuracy.pinyin_paper),
+        *(pinyin_touch.pinyin_touch, accuracy.pinyin_paper),
         *(everyday.misspellings, everyday.chat),
         *(second_pass.rescoring, second_pass.rescoring_speed, second_pass.adaptation),
         *(live.suggestions, live.confidence, live.latency, live.page),

@@ -9,10 +9,7 @@ from bench.harness import keyfst, show
 from keyfst import files
 from keyfst.evaluation.error_rates import Tally, percent
 from keyfst.fit import Sample, fit
-from keyfst.pinyin import Converter, TapDecoder, read_cases
-from keyfst.pinyin.scores import Precision
 from keyfst.spatial.parameters import Parameters
-from keyfst.spatial.simulate import Simulator
 
 LANGUAGES = ("de", "nl", "da")
 
@@ -129,41 +126,6 @@ def experiment(places):
             places.work,
         )
         print(f"\n### The paper's comparison: {language}\n\n{usage.out}", end="", flush=True)
-
-
-def pinyin_taps(places):
-    """Simulated taps of each case's pinyin, without spaces."""
-    decoder = TapDecoder("zh")
-    layout, converter = decoder.keyboard.layout, Converter(decoder.model, gpt="none")
-    typist, together, apart = Simulator(layout, decoder.parameters), Precision(), Precision()
-    for case in read_cases(places.cases):
-        strokes = typist.strokes(case.pinyin.replace(" ", ""), "tap")
-        nearest = (
-            min(layout.keys, key=lambda k: max(abs(k.x - x) / k.w, abs(k.y - y) / k.h))
-            for [(x, y, _)] in strokes
-        )
-        together.add(
-            case.text, [c.text for c in decoder.decode(strokes, case.context, 10).candidates], 0
-        )
-        apart.add(
-            case.text,
-            [
-                c.text
-                for c in converter.convert(
-                    "".join(k.label for k in nearest), case.context
-                ).candidates
-            ],
-            0,
-        )
-    rows = [
-        (name, *scores.cells()[1:5])
-        for name, scores in (("nearest keys, then conversion", apart), ("one search", together))
-    ]
-    show(
-        "Noisy taps to Chinese (simulated)",
-        ("method", "P@1", "P@5", "P@10", "characters right"),
-        rows,
-    )
 
 
 def pinyin_paper(places, steps=150, every=6):

@@ -23,7 +23,7 @@ def simulate(options: Namespace) -> None:
             id=f"{options.mode}-{number}",
             layout=layout.name,
             text=text,
-            strokes=simulated(simulator, text, options.mode, options.words),
+            strokes=simulated(simulator, text, options.mode, options.by_words),
         )
         for number, text in lines
         if text

@@ -239,7 +239,7 @@ def _logs(command: AddCommand) -> None:
     simulate.add_argument("--layout", required=True, metavar="L", help=LAYOUT)
     simulate.add_argument("--mode", choices=("tap", "swipe"), required=True)
     simulate.add_argument(
-        "--words", action="store_true", help="swipe Chinese by words, rather than by syllables"
+        "--by-words", action="store_true", help="swipe Chinese by words, not by syllables"
     )
     simulate.add_argument("--seed", type=int, default=0, metavar="N")
     simulate.add_argument("--spatial", metavar="FILE", help="parameters written by `keyfst fit`")

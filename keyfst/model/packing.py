@@ -10,11 +10,13 @@ import numpy as np
 
 from keyfst.arrays import Array
 
-MAX_COLUMN_BYTES = 1 << 28
+SHORT_COLUMN_BYTES, MAX_COLUMN_BYTES = 1 << 16, 1 << 28
 
 
 def _compress(data: bytes) -> bytes:
     tuning = {"id": lzma.FILTER_LZMA2, "preset": 4, "lc": 4, "pb": 0}
+    if len(data) < SHORT_COLUMN_BYTES:  # The preset's window takes 50 MB, however short the data.
+        tuning["dict_size"] = SHORT_COLUMN_BYTES
     return lzma.compress(data, check=lzma.CHECK_NONE, filters=[tuning])
 
 

@@ -40,17 +40,6 @@ class Characters:
             found[syllable[0], True].add(character)
         return {key: "".join(sorted(characters)) for key, characters in found.items()}
 
-    @cached_property
-    def _numbers(self) -> dict[str, tuple[int, ...]]:
-        found: dict[str, tuple[int, ...]] = {}
-        for character, syllable in self._readings:
-            found[character] = self._model.symbol_numbers[syllable], *found.get(character, ())
-        return found
-
-    def readings_of(self, character: str) -> tuple[int, ...]:
-        """The numbers of its syllables, the usual one first."""
-        return self._numbers.get(character, ())
-
     def usual(self, character: str) -> str | None:
         return self._usual.get(character)
 

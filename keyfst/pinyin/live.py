@@ -1,7 +1,6 @@
 """Reading a stream's pending presses as pinyin."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from itertools import groupby
 from typing import TYPE_CHECKING, Self
 
 from keyfst import files
@@ -9,88 +8,17 @@ from keyfst._native import Kind, Piece
 from keyfst.decoder.keyboard import Keyboard
 from keyfst.editor.presses import Press, Presses, typed_text
 from keyfst.editor.reader import Lesson
-from keyfst.editor.suggestions import Suggestion, distinct, with_confidence
+from keyfst.editor.suggestions import Suggestion, distinct
+from keyfst.pinyin.conversion import PAGE, Conversion
 from keyfst.pinyin.lessons import Phrase, PhraseLesson
-from keyfst.pinyin.parts import Spelled, spelled
 from keyfst.pinyin.prediction import predictions
-from keyfst.pinyin.pressed import PressGraph
-from keyfst.results import MAX_CANDIDATES, Candidate
+from keyfst.results import Candidate
 from keyfst.spatial.layout import Layout
 from keyfst.spatial.parameters import Parameters
 from keyfst.text.place import Place
 
 if TYPE_CHECKING:
     from keyfst.pinyin.converter import Converter
-
-# The first page: so many conversions of everything, then of leading parts, then more of everything.
-PAGE, WHOLE_FIRST, LEADING_FIRST = 10, 3, 5
-LEADING_CHARACTERS, FIRST_OF_EACH_PART = 4, 2
-DEPTH = 100  # How many readings are searched for further words.
-
-
-class Conversion:
-    """The readings of some presses. Each is worked out when it is first asked for."""
-
-    def __init__(self, converter: "Converter", graph: PressGraph, context: str) -> None:
-        self._converter, self.graph, self._context = converter, graph, context
-        self._size = graph.position(len(graph.copies))
-
-    @cached_property
-    def page(self) -> list[Candidate]:
-        return self._converter.convert_graph(self.graph, self._context, PAGE).candidates
-
-    def readings(self, limit: int) -> list[Candidate]:
-        """The first page stays the same, however many are asked for."""
-        found = {candidate.text: candidate for candidate in self.page}
-        if limit > PAGE:
-            for more in self._converter.convert_graph(self.graph, self._context, limit).candidates:
-                found.setdefault(more.text, more)
-        return list(found.values())[:limit]
-
-    def suggestions(self, limit: int) -> Iterator[Suggestion]:
-        """With repeats. After the first page come all words, the longest first."""
-        whole = with_confidence([(self._offer(c, self._size), c.cost) for c in self.page])
-        yield from whole[:WHOLE_FIRST]
-        ends = self._leading_ends()
-        leading = [s for end in ends for s in self._words(end, PAGE)[:FIRST_OF_EACH_PART]]
-        yield from leading[-LEADING_FIRST:]
-        yield from whole[WHOLE_FIRST:]
-        for end in dict.fromkeys([self._size, *ends, *self.graph.first_syllables]):
-            is_syllable = end in self.graph.first_syllables
-            yield from self._words(end, MAX_CANDIDATES if is_syllable else DEPTH)
-        yield from (self._offer(candidate, self._size) for candidate in self.readings(limit))
-
-    def phrase(self, text: str, span: tuple[int, int]) -> Phrase:
-        return Phrase(text, " ".join(each.syllable for each in self._spelled(text, span)))
-
-    def _spelled(self, text: str, span: tuple[int, int]) -> tuple[Spelled, ...]:
-        return spelled(self.graph, text, span, self._converter.words.characters)
-
-    def _leading_ends(self) -> list[int]:
-        """Where the best reading's first few characters end, the last of them first."""
-        text = ""
-        ends: list[int] = []
-        for written, piece in self.page[0].parts():
-            if piece.kind == Kind.VERBATIM or len(text) >= LEADING_CHARACTERS:
-                break
-            text, ends = text + written, [*ends, piece.last]
-        if ends and (found := self._spelled(text, (0, ends[-1]))):
-            ends = [each.end for each in found[:LEADING_CHARACTERS]]
-        return sorted({self.graph.after_separators(end) for end in ends} - {0, self._size})[::-1]
-
-    def _words(self, end: int, depth: int) -> list[Suggestion]:
-        """For the presses up to `end`. Several words only count if the best reading has them."""
-        found = self._converter.first_pass(self.graph.until(end), self._context, depth)
-        best = self.page[0].words
-        return [
-            self._offer(candidate, end)
-            for candidate in found
-            if len(words := candidate.words) == 1 or words == best[: len(words)]
-        ]
-
-    def _offer(self, candidate: Candidate, end: int) -> Suggestion:
-        leaves = end if end < self._size else None
-        return Suggestion(candidate.text, "correction", end=leaves, candidate=candidate)
 
 
 class PinyinReader:
@@ -127,11 +55,15 @@ class PinyinReader:
 
     def literal(self) -> str:
         """Swipes and shared keys spell nothing by themselves, so their best reading does."""
-        if any(press.swiped or press.ambiguous for press in self._presses):
-            conversion = self._conversion
-            words = conversion.page[0].words
-            return " ".join(conversion.phrase(w.text, w.span).reading or w.text for w in words)
-        return typed_text(self._presses).strip()
+        if not any(press.swiped or press.ambiguous for press in self._presses):
+            return typed_text(self._presses).strip()
+        conversion, parts = self._conversion, []
+        # One swipe may hold several words, so those in a row are spelled together.
+        for _, run in groupby(conversion.page[0].words, lambda word: bool(word.units)):
+            words = list(run)
+            text, span = "".join(word.text for word in words), (words[0].span[0], words[-1].span[1])
+            parts.append(conversion.phrase(text, span).reading or text)
+        return " ".join(parts)
 
     def suggestions(self, limit: int, finished: bool = False) -> list[Suggestion]:
         if self._presses:
@@ -141,30 +73,38 @@ class PinyinReader:
         return predictions(self.keyboard, self._converter.words, self._context)[:limit]
 
     def written(self, choice: Suggestion | None = None) -> Candidate:
-        text = (choice or self._conversion.page[0]).text
-        return Candidate(text, 0, 0, [Piece(text, Kind.VERBATIM, 0, self._end(choice))], [text])
+        """Spaces at either end are pieces of their own, since a word's piece holds only one."""
+        text, end = (choice or self._conversion.page[0]).text, self._end(choice)
+        core, first = text.strip(" "), len(text) - len(text.lstrip(" "))
+        last = end - (len(text) - first - len(core))
+        parts = (text[:first], 0, first), (core, first, last), (" " * (end - last), last, end)
+        pieces = [Piece(part, Kind.VERBATIM, start, stop) for part, start, stop in parts if part]
+        return Candidate(text, 0, 0, pieces, [piece.text for piece in pieces])
 
     def lesson(self, choice: Suggestion | None, last: Lesson | None) -> Lesson | None:
         """A choice is learned; a commit only as the last part of a phrase."""
         if (dictionary := self._converter.words.dictionary) is None:
             return None
         presses, end, text = self._presses, self._end(choice), self.written(choice).text
-        before = last if isinstance(last, PhraseLesson) else None
-        so_far = Phrase(text, "")
-        if presses and so_far.is_learnable:
-            so_far = self._conversion.phrase(text, (0, end))
+        before, so_far = last if isinstance(last, PhraseLesson) else None, Phrase(text, "")
+        if presses:
+            opening, start = self._conversion.opening
+            if start:
+                before, so_far = None, Phrase(text.removeprefix(opening.text), "")
+            if so_far.is_learnable:
+                so_far = self._conversion.phrase(so_far.text, (start, end))
         phrases = self._chosen(choice, so_far) if choice and presses else []
         pair = (before.so_far.text, text) if before and choice else None
         if before and presses and presses[0] is before.following:
             so_far, pair = before.so_far.followed_by(so_far), None
-            phrases += [so_far] * (end == len(presses))
+            is_finished = end == len(presses) or not _spells(presses[end])
+            phrases += [so_far] * is_finished
         return PhraseLesson(dictionary, phrases, pair, so_far, next(iter(presses[end:]), None))
 
     @property
     def _conversion(self) -> Conversion:
         if self._known is None:
-            graph = self._converter.pressed.graph(self.keyboard, self._presses, self._context)
-            self._known = Conversion(self._converter, graph, self._context)
+            self._known = Conversion(self._converter, self.keyboard, self._presses, self._context)
         return self._known
 
     def _end(self, choice: Suggestion | None) -> int:
@@ -176,6 +116,11 @@ class PinyinReader:
         best = self._conversion.page[0]
         words = choice.candidate.words if choice.candidate else []
         if whole.is_learnable:
-            return [] if len(words) > 1 and best.text.startswith(whole.text) else [whole]
+            is_plain = words == best.words[: len(words)]
+            return [] if is_plain and whole.text not in (w.text for w in words) else [whole]
         new = [word for word in words if word not in best.words]
         return [self._conversion.phrase(word.text, word.span) for word in new]
+
+
+def _spells(press: Press) -> bool:
+    return press.swiped or press.text.isalpha()

@@ -2,13 +2,14 @@
 
 import math
 from collections import defaultdict
+from functools import lru_cache
 from typing import NamedTuple
 
 from keyfst._native import NONE
-from keyfst.pinyin.characters import Characters
+from keyfst.model import Model
 from keyfst.pinyin.pressed import PressGraph
 
-LESSER_READING_COST = 0.01  # It only breaks ties.
+RARITY_WEIGHT = 0.01  # A rare reading was meant if it was typed: its cost only breaks ties.
 
 
 class Spelled(NamedTuple):
@@ -16,11 +17,16 @@ class Spelled(NamedTuple):
     end: int  # In presses.
 
 
+@lru_cache(1 << 12)
+def _readings(model: Model, character: str) -> list[tuple[int, float]]:
+    return model.native.lone_symbols(character)
+
+
 def spelled(
-    graph: PressGraph, text: str, span: tuple[int, int], characters: Characters
+    graph: PressGraph, text: str, span: tuple[int, int], model: Model
 ) -> tuple[Spelled, ...]:
     """How the presses in `span` best spell `text`, a character at a time; empty if they do not."""
-    readings = [characters.readings_of(character) for character in text]
+    readings = [_readings(model, character) for character in text]
     # For each node, by the number of characters so far: the least cost, and how.
     ways: defaultdict[int, dict[int, tuple[float, tuple[Spelled, ...]]]] = defaultdict(dict)
     first, last = map(graph.node, span)
@@ -37,8 +43,8 @@ def spelled(
             if syllables is None and token == NONE:
                 offer(target, paid + cost, way)
             elif syllables and count < len(text):
-                for rank, number in enumerate(readings[count]):
-                    step = Spelled(characters.syllables[number], graph.position(target))
-                    price = cost + syllables[number] + LESSER_READING_COST * rank
+                for number, rarity in readings[count]:
+                    step = Spelled(model.info.symbols[number], graph.position(target))
+                    price = cost + syllables[number] + RARITY_WEIGHT * rarity
                     offer(target, paid + price, (*way, step))
     return ways[last].get(len(text), (0, ()))[1]

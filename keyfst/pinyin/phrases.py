@@ -26,7 +26,7 @@ class PersonalPhrases(PersonalWords):
     counts: Mapping[str, int] = MappingProxyType({})
 
     @cached_property
-    def characters(self) -> Characters:
+    def _characters(self) -> Characters:
         return Characters(self.model)
 
     def is_blocked(self, word: str) -> bool:
@@ -71,7 +71,7 @@ class PersonalPhrases(PersonalWords):
         for number, unit in enumerate(units):
             given = readings[unit.text]
             known = self.model.symbol_numbers
-            syllables = given and syllables_of(given, unit.text, known, self.characters.matching)
-            syllables = syllables or [self.characters.usual(char) or "" for char in unit.text]
+            syllables = given and syllables_of(given, unit.text, known, self._characters.matching)
+            syllables = syllables or [self._characters.usual(char) or "" for char in unit.text]
             if all(syllable in known for syllable in syllables):
                 yield Spelling(syllables, number, 0)

@@ -9,7 +9,6 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -17,28 +16,27 @@ import numpy as np
 from keyfst import _native
 from keyfst._native import FIRST_LETTER, NO_HISTORY, NONE, Kind, SymbolCosts
 from keyfst.arrays import Array, run_starts
-from keyfst.decoder.added_lexicon import compile_lexicon
 from keyfst.decoder.keyboard import Keyboard
 from keyfst.lexicon.decompound import Decompounder
-from keyfst.lexicon.spelling import Spelling
 from keyfst.lexicon.tree import LexiconTree
 from keyfst.lexicon.units import RESERVED, Unit
 from keyfst.lm_build.ngrams import Ngrams
 from keyfst.model import Model
 from keyfst.model.header import Info
 from keyfst.model.prepare import prepare
-from keyfst.model.stored import StoredModel, StoredNgrams, StoredTree, StoredUnits, opened
+from keyfst.model.stored import StoredModel, StoredNgrams, StoredTree, StoredUnits
 from keyfst.pinyin.spelling import Spellings
+from keyfst.pinyin.swiped_words import syllables_in, word_lexicon
 from keyfst.results import Lattice
 from keyfst.strokes import Points
 
 # In nats; chosen on simulated input. The first is about what the language model will charge.
 SYLLABLE_COST = 4.0
 # Noise alone can make any tap look like a syllable's start, so that is dearer than when typed.
-INCOMPLETE_COST = 4.0
+INCOMPLETE_COST = 5.5
 TAP_BEAM, TAP_STATES = 12.0, 400
-SWIPE_BEAM, SWIPE_READINGS, SWIPED_WORDS = 14.0, 32, 40_000
-WORD_BREAK = 3.0  # Going on to another word or syllable without lifting the finger.
+SWIPE_BEAM, SWIPE_READINGS = 14.0, 32
+WORD_BREAK = 0.5  # Going on to another word or syllable without lifting the finger.
 _NO_LITERAL = 30.0  # For each letter: the search's own way to copy letters is not wanted.
 
 # How many presses precede it, and its number among the nodes there.
@@ -128,7 +126,7 @@ class Speller:
         typing = self._typing(keyboard, self._with_words)
         typing.feed([points])
         found = (
-            (tuple(" ".join(piece.text for piece in path.pieces).split()), path.spatial)
+            (tuple(s for piece in path.pieces for s in self._spelled(piece.text)), path.spatial)
             for path in typing.candidates(SWIPE_READINGS)
             if all(piece.kind == Kind.WORD for piece in path.pieces)
         )
@@ -163,21 +161,20 @@ class Speller:
 
     @cached_property
     def _with_words(self) -> _native.Vocabulary:
-        """For swipes: the commonest words too, with a space between their syllables."""
-        ways = defaultdict(list)
-        for spelling, spelled in self._spellings.complete.items():
-            for syllable in (syllable for syllable, cost in spelled.items() if cost == 0):
-                ways[syllable].append(spelling)
-        costs: dict[Unit, float] = {}
-        for syllables, cost in _commonest_words(self._chinese):
-            for way in product(*(ways[syllable] for syllable in syllables)):
-                costs.setdefault(Unit(" ".join(way)), cost)
+        lexicon = word_lexicon(self._chinese, self._usual_spellings, self._model)
+        return _native.Vocabulary(self._model.native, (lexicon,), [], [])
 
-        def spell(units: Sequence[Unit]) -> Iterator[Spelling]:
-            return (Spelling(u.text.replace(" ", ""), number, 0) for number, u in enumerate(units))
+    @cached_property
+    def _usual_spellings(self) -> list[str]:
+        """For each syllable. It is empty if the keys have none."""
+        usual = [""] * len(self._spellings.syllables)
+        for spelling, costs in sorted(self._spellings.complete.items(), reverse=True):
+            for syllable in (syllable for syllable, cost in costs.items() if cost == 0):
+                usual[syllable] = spelling  # Of ju and jv, or lue and lve, the first.
+        return usual
 
-        lexicons = (compile_lexicon(self._model, costs, spell).prepared,) if costs else ()
-        return _native.Vocabulary(self._model.native, lexicons, [], [])
+    def _spelled(self, unit: str) -> list[str]:
+        return [unit] if unit.isascii() else [self._usual_spellings[n] for n in syllables_in(unit)]
 
 
 def _nodes(lattice: Lattice) -> Array:
@@ -190,23 +187,6 @@ def _nodes(lattice: Lattice) -> Array:
     swapped[np.unique(position, return_index=True)[1]] = False
     swapped[lattice.target[position[lattice.source] == position[lattice.target]]] = False
     return 2 * position + swapped
-
-
-def _commonest_words(model: Model) -> Iterator[tuple[list[int], float]]:
-    """The syllables and the cost of each that has several, the cheapest first."""
-    with opened(model.path) as stored:
-        tree = stored.lexicon.unpack()
-    states = np.repeat(np.arange(len(tree.depth)), tree.exit_count)
-    costs = tree.exit_cost + model.unigram_costs[model.units["token"][tree.exit_unit]]
-    exits = np.flatnonzero(tree.depth[states] > 1)
-    exits = exits[np.argsort(costs[exits], kind="stable")[:SWIPED_WORDS]]
-    parents, symbols = tree.parents().data, tree.symbol.data
-    for state, cost in zip(states[exits].tolist(), costs[exits].tolist(), strict=True):
-        syllables: list[int] = []
-        while parents[state] >= 0:
-            syllables.insert(0, symbols[state])
-            state = parents[state]
-        yield syllables, cost
 
 
 def _model_of(words: Sequence[str], costs: Array, chinese: Model) -> Model:

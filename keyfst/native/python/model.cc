@@ -88,6 +88,18 @@ void bind_model(nb::module_& module) {
             "prepared"_a.noconvert(), nb::keep_alive<1, 2>())
         .def("start", [](const Model& self) { return self.language.start(); })
         .def(
+            "lone_symbols",
+            [](const Model& self, const std::string& text) {
+                const Lexicon& lexicon = self.lexicon;
+                std::vector<std::pair<uint32_t, float>> found;
+                for (const Lexicon::State& state : lexicon.children(lexicon.state(0)))
+                    for (const Lexicon::Exit& exit : lexicon.exits(state))
+                        if (lexicon.text(exit.unit) == text)
+                            found.emplace_back(state.symbol, exit.cost);
+                return found;
+            },
+            "text"_a, "Each symbol that spells this unit by itself, and at what cost.")
+        .def(
             "score",
             [](const Model& self, LmState state, const std::vector<uint32_t>& tokens) {
                 require(state < self.language.state_count(), "no such language-model state");

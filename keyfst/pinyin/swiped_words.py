@@ -1,0 +1,67 @@
+"""A lexicon of Chinese words by their letters, for a swipe that spells several syllables."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+
+import numpy as np
+
+from keyfst._native import SPACELESS_FLAG, UNKNOWN, Section
+from keyfst.arrays import Array, ranges
+from keyfst.lexicon.tree import LexiconTree
+from keyfst.model import Model
+from keyfst.model.prepare import EXIT, STATE, prepare_lexicon
+from keyfst.model.sections import UNIT_FIELDS, section_of
+
+WORDS, LONGEST = 60_000, 4  # Any other word is read as its parts, in one stroke or in several.
+_FIRST_SYLLABLE = 0x100  # A unit's text has a character for each syllable, counted from this one.
+
+
+def syllables_in(unit: str) -> Iterator[int]:
+    return (ord(character) - _FIRST_SYLLABLE for character in unit)
+
+
+def word_lexicon(chinese: Model, spellings: Sequence[str], letters: Model) -> memoryview:
+    """Over the symbols of `letters`. `spellings` has one for each syllable of `chinese`."""
+    syllables, costs = _commonest_words(chinese)
+    typable = np.array([*map(bool, spellings), True])[syllables].all(axis=1)
+    syllables, costs = syllables[typable], costs[typable]
+    codes = np.where(syllables < 0, 0, syllables + _FIRST_SYLLABLE).astype("u4")
+    texts, firsts = np.unique(codes.view(f"U{LONGEST}")[:, 0], return_index=True)
+    numbered = [bytes(1 + letters.symbol_numbers[c] for c in each) for each in (*spellings, "")]
+    spelled = reduce(np.char.add, np.array(numbered)[syllables[firsts].T])
+    units = np.zeros(len(texts), UNIT_FIELDS)
+    units["token"] = UNKNOWN
+    tree = _tree(spelled, costs[firsts])
+    return prepare_lexicon(letters.info, texts.tolist(), units, tree, letters.unigram_costs)
+
+
+def _commonest_words(model: Model) -> tuple[Array, Array]:
+    """Of several syllables, the cheapest first: a row of those, filled up with -1, and a cost."""
+    states = np.frombuffer(section_of(model.prepared, Section.STATES), STATE)
+    exits = np.frombuffer(section_of(model.prepared, Section.EXITS), EXIT)
+    level, spelled = np.zeros(1, np.int32), np.full((1, LONGEST), -1, np.int16)
+    places, rows = [], []
+    for depth in range(LONGEST):
+        counts = states["children_and_flag"][level].astype(np.int32) & ~SPACELESS_FLAG
+        level = ranges(states["first_child"][level].astype(np.int32), counts)
+        spelled = np.repeat(spelled, counts, axis=0)
+        spelled[:, depth] = states["symbol"][level]
+        if depth:
+            first, last = (states["first_exit"][at].astype(np.int32) for at in (level, level + 1))
+            places.append(ranges(first, last - first))
+            rows.append(np.repeat(spelled, last - first, axis=0))
+    place = np.concatenate(places)
+    order = np.argsort(exits["estimate"][place], kind="stable")[:WORDS]
+    return np.concatenate(rows)[order], exits["estimate"][place[order]]
+
+
+def _tree(spelled: Array, costs: Array) -> LexiconTree:
+    """`LexiconTree.of_spellings` would take seconds. Each byte is a symbol's number, plus one."""
+    order = np.argsort(spelled, kind="stable")
+    rows = spelled[order].view(np.uint8).reshape(len(order), spelled.itemsize)
+    differs = np.diff(rows, axis=0, prepend=np.uint8(0)) != 0
+    is_state = np.logical_or.accumulate(differs, axis=1) & (rows > 0)
+    depths = np.broadcast_to(np.arange(1, spelled.itemsize + 1, dtype=np.uint8), rows.shape)
+    depth, symbol = (np.insert(each[is_state], 0, 0).astype("i4") for each in (depths, rows - 1))
+    exit_count = np.bincount(np.cumsum(is_state.sum(axis=1)), minlength=len(depth))
+    return LexiconTree(depth, symbol, exit_count.astype(np.int32), order, costs[order])

@@ -6,6 +6,7 @@ from rapidfuzz.distance import Levenshtein
 
 from keyfst.decoder import TouchDecoder
 from keyfst.editor.suggestions import Suggestion
+from keyfst.errors import InputError
 from keyfst.evaluation.error_rates import percent, plain_words
 from keyfst.text.tokens import tokeniser
 
@@ -26,6 +27,8 @@ class SuggestionTally:
     changed: int = 0
 
     def add(self, decoder: TouchDecoder, text: str, context: str = "") -> None:
+        if not decoder.spaced:
+            raise InputError("suggestions are only measured for keyboard models; leave them out")
         wanted = plain_words(text)
         self.words += len(wanted)
         self.changed += Levenshtein.distance(

@@ -150,7 +150,9 @@ class Stream:
                 replaced=tuple(old),
                 rivals=rivals,
             )
+            lesson = self._lesson(self._reader_of(word), suggestion) if self._learns else None
             self._document.replace(word, [new])
+            self._learn(edit, lesson)
             self._presses.shifted, edit = False, 0  # The space outlasts an undo.
         else:
             self._settle(edit, suggestion)
@@ -271,9 +273,18 @@ class Stream:
         document, lesson = self._document, None
         if self._learns and edit and (choice or self._presses.items):
             last = self._lessons.get(document.tokens[document.at - 1].edit) if document.at else None
-            lesson = cast(LearningReader, self._draft.reader()).lesson(choice, last)
+            lesson = self._lesson(self._draft.reader(), choice, last)
         self._draft.settle(edit, choice)
-        if lesson:  # Not before, or the reading that was shown might change.
+        self._learn(edit, lesson)  # Not before, or the reading that was shown might change.
+
+    @staticmethod
+    def _lesson(
+        reader: Reader, choice: Suggestion | None, last: Lesson | None = None
+    ) -> Lesson | None:
+        return cast(LearningReader, reader).lesson(choice, last)
+
+    def _learn(self, edit: int, lesson: Lesson | None) -> None:
+        if lesson:
             lesson.learn()
             self._lessons[edit] = lesson
 
@@ -307,13 +318,18 @@ class Stream:
         word = document.word()
         return word if 0 < len(text_of(document.tokens[word])) <= LONGEST_WORD else None
 
-    def _alternatives(self, word: slice, limit: int) -> list[Suggestion]:
+    def _reader_of(self, word: slice) -> Reader:
+        """A committed word, read again."""
         tokens, reader = self._document.tokens[word], self._reader.fresh()
         text, typed = text_of(tokens), tokens[0].typed if len(tokens) == 1 else None
         if not typed or (self._draft.spaced and not any(press.points for press in typed)):
             typed = tuple(reader.keyboard.taps(text))
         reader.follow(Presses(Casing(reader.language), typed), self._draft.place_at(word.start))
-        finished = bool(self._document.next_character())
+        return reader
+
+    def _alternatives(self, word: slice, limit: int) -> list[Suggestion]:
+        tokens, reader = self._document.tokens[word], self._reader_of(word)
+        text, finished = text_of(tokens), bool(self._document.next_character())
         offered = reader.suggestions(limit + CASINGS, finished)
         found = [s for s in offered if s.start == 0 and s.end is None]
         found.sort(key=lambda s: s.text.lower() == text.lower())  # Other words before other cases.

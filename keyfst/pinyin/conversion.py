@@ -49,7 +49,8 @@ class Conversion:
         """The first page stays the same, however many are asked for."""
         found = {candidate.text: candidate for candidate in self.page}
         if limit > PAGE:
-            for more in self._converter.convert_graph(self.graph, self._context, limit).candidates:
+            depth = min(limit, MAX_CANDIDATES)
+            for more in self._converter.convert_graph(self.graph, self._context, depth).candidates:
                 found.setdefault(more.text, more)
         return list(found.values())[:limit]
 

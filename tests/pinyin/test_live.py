@@ -175,6 +175,15 @@ def test_undo_takes_a_lesson_back_and_redo_repeats_it(learning, words):
     assert (words.words(), stream.pending) == ([("黎", 1, "li")], "lihao")
 
 
+def test_a_word_that_is_put_right_later_is_learned_too(learning, words):
+    stream = typed(learning, "shiyan")
+    stream.move(1)
+    assert choose(stream, "誓言").text == "誓言"
+    assert words.words() == [("誓言", 1, "shi yan")]
+    stream.undo()
+    assert words.words() == []
+
+
 def test_a_habit_does_not_outweigh_what_was_typed(learning, words):
     words.add(words=[("上", 100, "shang")])
     assert typed(learning, "shan").text == "山"

@@ -49,7 +49,7 @@ def decoder_for(options: Namespace, name: str) -> TouchDecoder:
     )
 
 
-def rival_for(options: Namespace, decoder: TouchDecoder) -> TouchDecoder:
+def rival_for(options: Namespace) -> TouchDecoder:
     """The decoder that `--against` names: it has another model, parameter file or rescorer."""
     from keyfst.rescore.sources import is_hub_name, is_ngram_file
 
@@ -57,8 +57,6 @@ def rival_for(options: Namespace, decoder: TouchDecoder) -> TouchDecoder:
     # A mistyped model's name must not go to the hub.
     on_hub = is_hub_name(other) and ("/" in other or options.rescore) and not Path(other).exists()
     is_bundled = (files.DATA / "models" / f"{other.lower()}.keyfst").is_file()
-    if decoder.rescorer:
-        rival.rescore = decoder.rescorer.scorer  # It is loaded once.
     if other == "default":
         rival.spatial = None
     elif is_bundled or files.opening(other, len(MAGIC)) == MAGIC:

@@ -68,7 +68,7 @@ def _outcomes(
 def evaluate(options: Namespace) -> None:
     nbest = 1 if options.nbest is None else check_nbest(options.nbest)
     decoder, report = decoder_for(options, options.model), None
-    rival = rival_for(options, decoder) if options.against else None
+    rival = rival_for(options) if options.against else None
     explain = None
     if options.report:
         from keyfst.evaluation.diagnosis import diagnose

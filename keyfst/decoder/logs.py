@@ -13,7 +13,7 @@ from keyfst.parallel import Workers
 
 R = TypeVar("R")
 Work = Callable[[TouchDecoder, Iterator[Utterance]], list[R]]
-CHUNK_BYTES = 200_000
+CHUNK_BYTES, RESCORED_CHUNK_BYTES = 200_000, 50_000  # A second pass takes far longer for each line.
 
 
 class _Chunk(NamedTuple):
@@ -37,7 +37,8 @@ def map_logs(
     errors go to `on_error`.
     """
     job = partial(_work_on_chunk, work, decoder, check, passable if on_error else None)
-    for results, passed, fatal in workers.map(job, _chunks(paths, workers)):
+    size = RESCORED_CHUNK_BYTES if decoder.rescorer else CHUNK_BYTES
+    for results, passed, fatal in workers.map(job, _chunks(paths, workers, size)):
         yield from results
         if on_error:
             for error in passed:
@@ -46,10 +47,10 @@ def map_logs(
             raise fatal
 
 
-def _chunks(paths: Iterable[files.StrPath], workers: Workers) -> Iterator[_Chunk]:
+def _chunks(paths: Iterable[files.StrPath], workers: Workers, usual: int) -> Iterator[_Chunk]:
     find = lru_cache(256)(layouts.find)
     for path in paths:
-        size = 0 if path == "-" and workers.jobs == 1 else CHUNK_BYTES  # A pipe may await answers.
+        size = 0 if path == "-" and workers.jobs == 1 else usual  # A pipe may await answers.
         for lines in files.chunked(files.read_byte_lines(path), size, files.line_size):
             names = layouts.names_in(lines) if workers.remote else ()
             yield _Chunk(path, lines, {name: find(name, str(path)) for name in names})

@@ -49,6 +49,11 @@ def _limits(width: float, least_junctions: int) -> _native.Beam:
     return _native.Beam(width, 1 + int(TOKENS * widening), junctions)
 
 
+def is_own_gpt(rescore: object, gpt: object) -> bool:
+    """Whether `rescore` names the bundled GPT, and that is free to search the whole lattice."""
+    return rescore == BUNDLED_GPT and gpt in (None, "none", BUNDLED_GPT)
+
+
 class Converter:
     """Converts pinyin with one model. Threads may share a converter.
 
@@ -91,8 +96,8 @@ class Converter:
         self._beam = check_beam(beam)
         self.models: tuple[str, ...] = (self.model.name,)
         self._rescorer, self._gpt_alone = None, gpt_alone
-        if rescore == BUNDLED_GPT and gpt in (None, "none", BUNDLED_GPT):
-            gpt, rescore = BUNDLED_GPT, None  # It has a quicker way through the lattice.
+        if is_own_gpt(rescore, gpt):
+            gpt, rescore = BUNDLED_GPT, None
         if gpt is None:
             gpt = (
                 BUNDLED_GPT

@@ -42,6 +42,8 @@ class TapDecoder(TouchDecoder):
         shuangpin: str | None = None,
         **options: Any,
     ) -> None:
+        if converter.is_own_gpt(options.get("rescore"), gpt):
+            gpt = options.pop("rescore")
         self._habits: dict[str, Any] = {"gpt": gpt, "fuzzy": fuzzy, "shuangpin": shuangpin}
         super().__init__(model, layout, **options)
         self._remake = partial(self._remake, **self._habits)

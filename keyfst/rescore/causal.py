@@ -1,5 +1,6 @@
 """Scoring with a left-to-right model, which reads a prefix once for all that follows it."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -61,7 +62,10 @@ class CausalScorer(Transformer):
         self.model.config.use_cache = False
         special = (getattr(self.tokenizer, f"{name}_token_id") for name in ("bos", "cls", "eos"))
         self._start = next((token for token in special if token is not None), 0)
-        self._window = getattr(self.model.config, "max_position_embeddings", None) or 1024
+        # Some models limit attention by the distance in the row, whatever the positions are.
+        self._largest_tree = (
+            min(self.window, getattr(self.model.config, "window_size", math.inf)) // 2
+        )
         self.reads_trees = self._reads_trees()
 
     def costs(self, choices: Sequence[Choice]) -> list[list[float]]:
@@ -74,9 +78,9 @@ class CausalScorer(Transformer):
         after = _FOLLOWING.match(choice.after)[0]  # type: ignore[index]
         rows = self.encode([choice.before + option + after for option in choice.options])
         shared = min(len(commonprefix(rows)), min(map(len, rows)) - 1)
-        dropped = max(shared - min(LONGEST_CONTEXT, self._window // 2), 0)
+        dropped = max(shared - min(LONGEST_CONTEXT, self.window // 2), 0)
         return [
-            ([self._start, *row[dropped:]][: self._window], 1 + max(shared, 0) - dropped)
+            ([self._start, *row[dropped:]][: self.window], 1 + max(shared, 0) - dropped)
             for row in rows
         ]
 
@@ -84,7 +88,9 @@ class CausalScorer(Transformer):
         at = 0
         while at < len(sequences):
             tree, wanted = _Tree(), []
-            while at < len(sequences) and len(tree.tokens) < min(self.batch_tokens, self._window):
+            while at < len(sequences) and len(tree.tokens) < min(
+                self.batch_tokens, self._largest_tree
+            ):
                 tokens, shared = sequences[at]
                 nodes = tree.add(tokens[:-1])
                 wanted.append(

@@ -25,10 +25,12 @@ class _Detour(NamedTuple):
 
 
 class LatticeReadings(Readings):
-    """Args:
-    arcs: A word lattice, in topological order.
-    write: Makes a candidate of a path.
-    fillers: Candidates to list where the lattice has too few. The first is always listed.
+    """A word lattice's best path and its detours.
+
+    Args:
+        arcs: In topological order.
+        write: Makes a candidate of a path.
+        fillers: Candidates to list where the lattice has too few. The first is always listed.
     """
 
     spaced = True
@@ -71,10 +73,11 @@ class LatticeReadings(Readings):
         best = self._candidate(winners)
         if nbest == 1:
             return [best]
+        taken = set(map(id, winners))
         undone = [[other for other in winners if other is not one] for one in winners[-nbest:]]
         swapped = [
             [detour, *(winner for winner in winners if _apart(detour, winner))]
-            for detour in rescored[len(winners) // 2 :][: 2 * nbest]
+            for detour in [each for each in rescored if id(each) not in taken][: 2 * nbest]
         ]
         others = sorted(map(self._candidate, [*undone, *swapped]), key=by_cost)
         known = {candidate.text: candidate for candidate in reversed([best, *others])}

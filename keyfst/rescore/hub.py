@@ -70,6 +70,7 @@ class Transformer:
         if len(self.tokenizer) <= len(self.tokenizer.all_special_ids):
             raise InputError("it has no tokeniser; copy the whole checkpoint", source)
         self.model.to(self.device).eval()
+        self.window = getattr(self.model.config, "max_position_embeddings", None) or 1024
         self._tokenising, self._wanted = threading.Lock(), threading.local()
         if head := self.model.get_output_embeddings():
             head.register_forward_pre_hook(self._only_wanted)

@@ -27,6 +27,8 @@ class MaskedScorer(Transformer):
 
     def __init__(self, source: str | Path, loader: Any) -> None:
         super().__init__(source, loader)
+        limits = TOKENS_BEFORE, LONGEST_OPTION, TOKENS_AFTER
+        self._before, self._longest, self._after = (min(n, self.window // 4) for n in limits)
         self._mask = self.tokenizer.mask_token_id
         if self._mask is None:
             raise InputError("its tokeniser has no mask token; copy the whole checkpoint", source)
@@ -41,8 +43,8 @@ class MaskedScorer(Transformer):
         asked: defaultdict[Row, list[tuple[int, int, list[float], int]]] = defaultdict(list)
         for choice, totals in zip(choices, costs, strict=True):
             for number, (left, option, right) in enumerate(self._tokens(choice)):
-                totals[number] += UNKNOWN_TOKEN_COST * len(option[LONGEST_OPTION:])
-                option = option[:LONGEST_OPTION]
+                totals[number] += UNKNOWN_TOKEN_COST * len(option[self._longest :])
+                option = option[: self._longest]
                 for at, token in enumerate(option):
                     row = (*left, *option[:at], *[self._mask] * (len(option) - at), *right)
                     asked[row].append((len(left) + at, token, totals, number))
@@ -61,7 +63,7 @@ class MaskedScorer(Transformer):
         for opening, whole in zip(rows[: len(through)], rows[len(through) :], strict=True):
             start, end = len(commonprefix([before, whole])), len(opening)
             yield (
-                [*self._opening, *whole[:start][-TOKENS_BEFORE:]],
+                [*self._opening, *whole[:start][-self._before :]],
                 whole[start:end] or [self.tokenizer.unk_token_id or self._mask],
-                [*whole[end:][:TOKENS_AFTER], *self._closing],
+                [*whole[end:][: self._after], *self._closing],
             )

@@ -16,6 +16,7 @@ from keyfst.text.casing import Casing
 
 CORPUS_SHARE = 0.3  # Against the lists, when typos are looked for.
 INFORMAL_FREQUENCY = 2e-6  # At least, for what the language's file lists.
+INFORMAL_LEAD = 8  # Over another casing, which edited text prefers: `grad` over `Grad`.
 FRAGMENT_RATIO = 100  # How much commoner than its fragment a word is.
 UNKNOWN_SHARE = 0.5  # Of its frequency, for a lower-case word that only the lists vouch for.
 
@@ -81,6 +82,9 @@ def clean_words(
     shares = {form: f * share for w, f in listed.items() for form, share in forms[w].items()}
     if lists:
         shares |= {word: max(shares.get(word, 0), INFORMAL_FREQUENCY) for word in own}
+        for word in language.informal_words.split():
+            if word != next(iter(forms[word.lower()])):
+                shares[word] += INFORMAL_LEAD * frequency.get(word.lower(), 0)
     return Words(shares, typos, known)
 
 

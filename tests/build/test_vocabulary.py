@@ -122,6 +122,11 @@ def test_a_capital_needs_evidence(material, word, why):
     assert max((w for w in found.listed if w.lower() == word.lower()), key=found.listed.get) == word
 
 
+def test_an_informal_word_leads_the_noun_that_it_looks_like(material):
+    found = material("ein Grad\n" * 9, {"ein": 900, "Grad": 90, "und": 9}, "ein Grad", "de")
+    assert found.listed["grad"] > found.listed["Grad"]
+
+
 def test_careless_casing_in_the_text_is_mended(material):
     text = "On Friday I go\n" * 5 + "on friday i GO\n"
     assert text_of(material(text, {"on": 1}, "on Friday I i go")) == " ".join(

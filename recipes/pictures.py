@@ -1,10 +1,11 @@
-"""Redraws the docs' FSTs and speed curves: python recipes/pictures.py BENCH_WORK_FOLDER
+"""Redraws the docs' pictures: python recipes/pictures.py [BENCH_WORK_FOLDER]
 
-Needs Graphviz, and a run of the `taps`, `swipes`, `pinyin` and `gpt` benchmarks.
-tests/web/test_page.py takes the keyboard's screenshot.
+The keyboard needs Chromium, and the FSTs Graphviz. The speed curves are drawn if the folder is
+given, from a run of the `taps`, `swipes`, `pinyin` and `gpt` benchmarks.
 """
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,10 +13,14 @@ from tempfile import NamedTemporaryFile
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
+from playwright.sync_api import expect, sync_playwright
 
 from keyfst.lexicon import fsts
 from keyfst.lexicon.spelling import Spelling
 from keyfst.lexicon.units import Unit
+from keyfst.spatial.layout import Layout
+from keyfst.spatial.parameters import Parameters
+from keyfst.spatial.simulate import Simulator
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -59,6 +64,34 @@ def draw_curves(work: Path) -> None:
     figure.savefig(DOCS / "speed.png", dpi=100)
 
 
+def draw_keyboard() -> None:
+    """The page on a desktop, after a simulated finger has swiped a sentence."""
+    simulator = Simulator(Layout.load("de-qwertz"), Parameters.load(), seed=2)
+    command = [sys.executable, "-m", "keyfst", "serve", "--port", "0"]
+    with (
+        subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server,
+        sync_playwright() as playwright,
+    ):
+        try:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            page = browser.new_page(viewport={"width": 920, "height": 570}, locale="de")
+            page.goto(server.stdout.readline().strip())
+            page.wait_for_selector(".key")
+            box = page.locator("#keyboard").bounding_box()
+            for stroke in simulator.strokes("wir kaufen eine gartenschaukel", "swipe"):
+                for at, (x, y, _) in enumerate(stroke):
+                    page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
+                    if at == 0:
+                        page.mouse.down()
+                page.mouse.up()
+            expect(page.locator("#text")).to_have_text("Wir kaufen eine Gartenschaukel")
+            page.screenshot(path=DOCS / "keyboard.png", animations="disabled")
+        finally:
+            server.terminate()
+
+
 if __name__ == "__main__":
+    draw_keyboard()
     draw_fsts()
-    draw_curves(Path(sys.argv[1]))
+    if len(sys.argv) > 1:
+        draw_curves(Path(sys.argv[1]))

@@ -1,6 +1,7 @@
 // Free writing. It is kept for this tab alone.
 
 const KEY = "keyfst.notes";
+const [MAX_TEXT, MAX_LEARNED] = [20_000, 1000]; // What the server takes.
 
 export class Notes {
   #kept;
@@ -36,10 +37,11 @@ export class Notes {
     return this.actions.at(-1);
   }
 
-  /** Once nothing is pending, the text itself can stand for all that led to it. */
-  note({ text, cursor, pending, learned }) {
-    this.#change({ text, cursor, learned: learned.slice(-1000) });
-    if (!pending) this.#startFrom(text, cursor);
+  /** The text stands for all that led to it. Only pinyin that is still being typed needs its keys. */
+  note({ text, cursor, pending, learned, keyboard }) {
+    this.#change({ text, cursor, learned: learned.slice(-MAX_LEARNED) });
+    const converting = pending && !keyboard.spaced && !this.actions.some(({ type }) => type === "undo");
+    if (!converting) this.#startFrom(text, cursor);
   }
 
   switchTo(keyboard) {
@@ -52,11 +54,12 @@ export class Notes {
     this.#startFrom("", 0);
   }
 
-  /** What was cleared goes before anything that has been typed since. */
+  /** What was cleared goes before anything typed since; if both do not fit, they change places. */
   restore() {
     const { cleared, text } = this.#kept;
-    const whole = cleared + (text && /\S$/.test(cleared) ? " " : "") + text;
-    this.#change({ cleared: "" });
+    const both = cleared + (text && /\S$/.test(cleared) ? " " : "") + text;
+    const [whole, left] = both.length > MAX_TEXT ? [cleared, text] : [both, ""];
+    this.#change({ cleared: left });
     this.#startFrom(whole, [...whole].length);
   }
 

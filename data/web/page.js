@@ -1,6 +1,6 @@
 // Joins the parts. Each input becomes an action, which goes to the open draft and to the server.
 import { Connection, ask } from "./connection.js";
-import { byId, notify, onTap, timeOf } from "./dom.js";
+import { byId, notify, onTap, timeOf, warn } from "./dom.js";
 import { Keys } from "./keys.js";
 import { Notes } from "./notes.js";
 import * as physical from "./physical.js";
@@ -18,15 +18,18 @@ const study = new Study(setup, (run) => open(run ?? notes));
 let draft = notes; // Or a participant's run.
 let shown = { text: "" };
 
+const hasItsKeys = () => shown.keyboard?.name === draft.keyboard;
+
 function open(opened) {
   draft = opened;
   document.body.dataset.mode = draft === notes ? "notes" : "study";
+  if (!hasItsKeys()) warn("Loading the keyboard…");
   connection.open(draft);
   physical.focus();
 }
 
 function act(action) {
-  const added = study.takesInput && draft.add(action);
+  const added = study.takesInput && (hasItsKeys() || !action.points) && draft.add(action);
   if (!added) return;
   suggestions.noteTyping();
   connection.send(added);

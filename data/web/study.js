@@ -29,6 +29,10 @@ export class Study {
       "next-participant": () => this.showLobby(),
     };
     for (const [id, handle] of Object.entries(buttons)) this.#wire(byId(id), handle);
+    // A tab that was left open follows the one in use, so that it never writes old progress.
+    addEventListener("storage", ({ key }) => {
+      if (this.#run && key?.endsWith(this.#run.user)) this.resume();
+    });
   }
 
   get takesInput() {
@@ -76,6 +80,7 @@ export class Study {
   }
 
   #leave() {
+    this.#run = null;
     this.#showScreen(null);
     this.#onChange(null);
   }

@@ -33,6 +33,8 @@ def with_confidence(priced: Sequence[tuple[Suggestion, float]]) -> list[Suggesti
     found: dict[str, tuple[Suggestion, float]] = {}
     for suggestion, cost in priced:
         first, cheapest = found.get(suggestion.text, (suggestion, cost))
+        if cost < cheapest:  # Its costs are to explain its confidence.
+            first.candidate = suggestion.candidate or first.candidate
         found[suggestion.text] = first, min(cost, cheapest)
     found.pop("", None)
     odds: defaultdict[str, float] = defaultdict(float)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Hamming, Levenshtein
 
 from keyfst.editor.presses import Press
 from keyfst.evaluation.compounds import stretches
@@ -45,7 +45,7 @@ def aligned(
         )
 
     found, plain = [], (plain_words(joined(wanted)), plain_words(joined(got)))
-    for right, here, there in stretches(*plain):
+    for right, here, there in _stretches(*plain):
         if right:
             shift = here.start - there.start
             for _, run in groupby(range(there.start, there.stop), spans.__getitem__):
@@ -59,6 +59,17 @@ def aligned(
             mine = slice(max(mine.start - left, 0), mine.stop + right_of)
             found.append(stretch(mine, slice(theirs.start - left, theirs.stop + right_of), errors))
     return _without_repeats(found)
+
+
+def _stretches(wanted: list[str], got: list[str]) -> Iterator[tuple[bool, slice, slice]]:
+    """Where pairing by position costs no more errors, it is likelier to be what happened."""
+    if len(wanted) != len(got) or Hamming.distance(wanted, got) > Levenshtein.distance(wanted, got):
+        yield from stretches(wanted, got)
+        return
+    for right, run in groupby(range(len(got)), lambda at: wanted[at] == got[at]):
+        places = list(run)
+        both = slice(places[0], places[-1] + 1)
+        yield right, both, both
 
 
 def _spans(words: Sequence[str], best: Candidate) -> Iterator[Span]:

@@ -100,7 +100,7 @@ class _Judge:
         fits = self._fits(stretch)
         wanted, got = (tuple(plain_words(text)) for text in (stretch.wanted, stretch.got))
         if wanted not in fits:
-            fits = self._fits_with_hints(stretch, terms) | fits
+            fits = self._fits_with_hints(stretch, terms)
         if wanted not in fits:
             return "spatial"  # Not even as a likely word does it come near.
         return "spatial" if fits[wanted] > fits.get(got, min(fits.values())) + 1e-3 else "language"

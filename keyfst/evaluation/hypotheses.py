@@ -10,6 +10,7 @@ from keyfst.errors import InputError, place_of
 from keyfst.evaluation.error_rates import reference_of
 from keyfst.logs import Utterance
 from keyfst.logs.jsonl import parse_lines
+from keyfst.text import composed
 
 
 class _Decoded(msgspec.Struct):
@@ -94,4 +95,4 @@ def _output(line: str, path: files.StrPath, number: int) -> str:
     if text is None:
         problem = "this is a touch log" if found.strokes else 'there is no "text"'
         raise InputError(f"{problem}; give a system's output here", path, number)
-    return text
+    return composed(text)

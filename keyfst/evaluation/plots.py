@@ -93,7 +93,7 @@ def _heading(reference: str | None, candidates: list[Candidate]) -> Iterator[str
         return
     wanted = plain_words(reference)
     right = (c for c in candidates if plain_words(without_added_stop(reference, c.text)) == wanted)
-    missing = f"{reference[:100]}  (not among the {len(candidates)} best candidates)"
+    missing = f"{reference[:100]}  (not among the candidates; the search kept {len(candidates)})"
     yield f"reference: {next(map(_costs, right), missing)}"
 
 

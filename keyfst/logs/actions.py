@@ -6,8 +6,6 @@ import msgspec
 
 from keyfst.strokes import Points
 
-MAX_TEXT = 20_000
-
 
 class Action(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     type: Literal[
@@ -31,6 +29,6 @@ class Action(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     ]
     time: float = 0  # In milliseconds, on the strokes' clock.
     points: Points = []
-    text: Annotated[str, msgspec.Meta(max_length=MAX_TEXT)] = ""
+    text: str = ""
     position: Annotated[int, msgspec.Meta(ge=0)] = 0
     erased: Annotated[int, msgspec.Meta(ge=0)] = 0  # In a log: the characters that it took back.

@@ -6,13 +6,14 @@ from keyfst.decoder import Decoder, TouchDecoder
 from keyfst.editor.suggestions import Suggestion, distinct
 from keyfst.editor.touches import SYLLABLE_END
 from keyfst.errors import InputError
-from keyfst.logs.actions import MAX_TEXT, Action
+from keyfst.logs.actions import Action
 from keyfst.logs.order import in_order
 from keyfst.pinyin.rules import rules
 from keyfst.results import MAX_CANDIDATES, Candidate
 from keyfst.text.tokens import graphemes, last_grapheme
 
 WORDS_SHOWN, CONVERSIONS_SHOWN = 3, 12
+MAX_TEXT, LAST_WORD = 20_000, 500  # A full text may grow by its last word, and must still reopen.
 _WRITING = ("stroke", "accept", "text", "key", "choose", "paste")
 
 
@@ -21,26 +22,27 @@ class Typist:
         self.stream, self._decoder = decoder.stream(), decoder
         self.spaced = decoder.spaced
         self.shown: list[Suggestion] = []
-        self._asked = 0
-        self._suggest()
+        self._asked, self._text, self._cursor = 0, "", 0
+        self._refresh()
 
     def do(self, action: Action) -> None:
         """A bad action raises InputError, and changes nothing."""
-        if action.type in _WRITING and len(self.stream.text) + len(action.text) >= MAX_TEXT:
+        room = MAX_TEXT - len(self._text) if self._text else MAX_TEXT + LAST_WORD
+        if action.type in _WRITING and len(action.text) > room:
             raise InputError(f"the page holds {MAX_TEXT:,} characters; copy the text and clear it")
         if action.type == "more":
             self._asked = min(3 * self._asked, MAX_CANDIDATES)
             self.shown = distinct([*self.shown, *self.stream.candidates(self._asked)], self._asked)
         elif action.type != "page":
             self._edit(action)
-            self._suggest()
+            self._refresh()
 
     def state(self) -> dict[str, Any]:
         stream = self.stream
         before, pending, after = self._parts()
         return {
-            "text": stream.text,
-            "cursor": stream.cursor,
+            "text": self._text,
+            "cursor": self._cursor,
             "before": before,
             "pending": pending,
             "after": after,
@@ -51,15 +53,16 @@ class Typist:
             "path": self._ideal_path(),
         }
 
-    def _suggest(self) -> None:
+    def _refresh(self) -> None:
         self._asked = WORDS_SHOWN if self.spaced else CONVERSIONS_SHOWN
         self.shown = self.stream.candidates(self._asked)
+        self._text, self._cursor = self.stream.text, self.stream.cursor
 
     def _parts(self) -> tuple[str, str, str]:
         """The text as it is shown. Pending pinyin stays letters until a candidate is chosen."""
         stream = self.stream
-        before, text, cursor = stream.committed, stream.text, stream.cursor
-        converting = stream.pending and not self.spaced
+        before, text, cursor = stream.committed, self._text, self._cursor
+        converting = not self.spaced and stream.pending
         return before, stream.literal if converting else text[len(before) : cursor], text[cursor:]
 
     def _edit(self, action: Action) -> None:

@@ -28,6 +28,7 @@ def mistakes(decoder, utterance):
             [("Some one", "Someone", "someone"), ("anyway", "any way", "any way")],
         ),
         ("We see the cat", "wx<e see the dog.", [("cat", "dog", "dog")]),
+        ("We did", "did you", [("We", "Did", "did"), ("did", "you", "you")]),
         ("We like it a lot", "we like a lot", [("like it", "like", "like")]),
         ("Red cats sleep", "big dogs sleep", [("Red", "Big", "big"), ("cats", "dogs", "dogs")]),
     ],

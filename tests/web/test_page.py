@@ -113,14 +113,13 @@ def test_undo_learns_and_the_text_survives_everything(open_page, serve, tmp_path
     assert [word for word, _, _ in keyfst.UserDictionary(tmp_path / "words").words()] == [
         "keyboarf"
     ]
+    phone.page.reload()
+    phone.shows("My keyboarf")
     phone.type(" is")
     phone.speak("nl")
-    phone.type(" moo")
-    phone.page.reload()
-    expect(phone.page.locator("#pending")).not_to_be_empty()
     server.stop()
     expect(phone.page.locator("#status")).to_contain_text("Reconnecting")
-    phone.type("i ")
+    phone.type(" mooi ")
     server.start()
     phone.shows("My keyboarf is mooi ")
     expect(phone.page.locator("#status")).to_be_empty()

@@ -8,6 +8,7 @@ from aiohttp.test_utils import TestClient, TestServer
 
 from keyfst.web import address, server
 from keyfst.web.keyboards import Keyboards
+from keyfst.web.session import Session
 from keyfst.web.study import Study
 
 SECRET = "a-secret-of-enough-letters"
@@ -122,3 +123,18 @@ def test_a_secret_is_new_unless_it_was_kept_or_given(monkeypatch, tmp_path):
     monkeypatch.setenv("KEYFST_SECRET", "1234")
     with pytest.raises(ValueError, match="16 or more"):
         address.secret_for(None)
+
+
+def test_a_full_text_is_refused_more_but_can_be_reopened():
+    session = Session(Keyboards(), None)
+
+    def ask(kind, **fields):
+        return session.answer(json.dumps({"type": kind, **fields}))
+
+    ask("open", language="en")
+    assert "20,000" in ask("paste", text="x" * 21_000)["error"]
+    ask("paste", text="word " * 4000)
+    full = ask("accept")["text"]
+    assert "20,000" in ask("key", text="a")["error"]
+    ask("open", language="en")
+    assert ask("paste", text=full)["text"] == full

@@ -9,6 +9,7 @@ from bench import (
     everyday,
     interfaces,
     live,
+    pinyin_accuracy,
     pinyin_speed,
     pinyin_touch,
     second_pass,
@@ -21,7 +22,7 @@ BENCHMARKS = {
     for function in (
         *(speed.taps, speed.swipes, pinyin_speed.pinyin, pinyin_speed.gpt, speed.building),
         *(accuracy.accuracy, accuracy.splitting, accuracy.experiment),
-        *(pinyin_touch.pinyin_touch, accuracy.pinyin_paper),
+        *(pinyin_touch.pinyin_touch, pinyin_accuracy.pinyin_readings, pinyin_accuracy.pinyin_paper),
         *(everyday.misspellings, everyday.chat),
         *(second_pass.rescoring, second_pass.rescoring_speed, second_pass.adaptation),
         *(live.suggestions, live.confidence, live.latency, live.page),

@@ -1,6 +1,5 @@
 """Error rates with the bundled models, and the compounding paper's experiment."""
 
-import json
 from collections import defaultdict
 from itertools import accumulate
 
@@ -126,77 +125,3 @@ def experiment(places):
             places.work,
         )
         print(f"\n### The paper's comparison: {language}\n\n{usage.out}", end="", flush=True)
-
-
-def pinyin_paper(places, steps=150, every=6):
-    """The paper's tables, from equal short fine-tunes of one base on abbreviated pinyin."""
-    base, texts = (
-        places.shared / "pinyin" / "gpt-base",
-        sorted((places.shared / "pinyin").glob("train*.txt.xz")),
-    )
-    cases = places.write(
-        "paper-cases.jsonl", [line for n, line in files.read_lines(places.cases) if n % every == 0]
-    )
-    recipes = {
-        "Embed, GPT fixed": "--style embed --constrained --freeze --batch 3",
-        "Embed": "--style embed --constrained --batch 3",
-        "Concat, GPT fixed": "--style concat --constrained --freeze --batch 12",
-        "Concat": "--style concat --constrained --batch 12",
-        "Concat, plain loss": "--style concat --batch 12",
-        "Concat, 3 layers": "--style concat --constrained --layers 3 --batch 12",
-    }
-    systems = {"FST alone": ("--gpt", "none"), "GPT, frozen": ("--gpt", base, "--gpt-alone")}
-    for number, (name, recipe) in enumerate(recipes.items()):
-        folder = places.work / f"gpt-{number}"
-        if not (folder / "config.json").exists():
-            schedule = (
-                "--steps",
-                steps,
-                "--warmup",
-                10,
-                "--rate",
-                3e-3 if "--freeze" in recipe else 2e-4,
-            )
-            keyfst(
-                "pinyin",
-                "train",
-                *texts,
-                "--base",
-                base,
-                "--abbreviated",
-                *recipe.split(),
-                *schedule,
-                "-o",
-                folder,
-            )
-        systems[name] = "--gpt", folder, "--gpt-alone"
-    systems["FST and frozen GPT (the default)"] = ()
-    results = {
-        name: json.loads(keyfst("pinyin", "eval", cases, "--abbreviate", "--json", *options).out)
-        for name, options in systems.items()
-    }
-
-    def precision(summary):
-        return " / ".join(f"{summary[f'p@{k}']:.1f}" for k in (1, 5, 10))
-
-    show(
-        "Models, abbreviated pinyin",
-        ("system", "P@1 / P@5 / P@10", "ms a case"),
-        [(n, precision(r), f"{r['ms_per_case']:.0f}") for n, r in results.items()],
-    )
-    shown = {
-        name: results[name]
-        for name in ("GPT, frozen", "Concat", "FST and frozen GPT (the default)")
-    }
-    cells = zip(*(result["lengths"] for result in shown.values()), strict=True)
-    show(
-        "By length",
-        ("context", "target", *shown),
-        [(c[0]["context"], c[0]["target"], *map(precision, c)) for c in cells],
-    )
-    domains = results["Concat"]["domains"]
-    show(
-        "By domain",
-        ("domain", *shown),
-        [(d, *(precision(r["domains"][d]) for r in shown.values())) for d in domains],
-    )

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Rebuilds bundled models: recipes/models.sh SHARED [NAME...]
 # SHARED holds the corpora that data/CREDITS.md lists. Needs the build and gpt extras.
-# The keyboard models also need wordfreq 3.1.1 from PyPI, and Debian's aspell-{da,de,en,nl} and
-# hunspell-{da,en-gb}.
+# All but zh-gpt need wordfreq 3.1.1 from PyPI, and the keyboard models Debian's
+# aspell-{da,de,en,nl} and hunspell-{da,en-gb}.
 set -euo pipefail
 shared=$1
 shift
@@ -34,7 +34,11 @@ for name in ${*:-da de en nl zh zh-gpt}; do
     de) keyboard de de_DE --max-units 400000 --max-ngrams 2900000 ;;
     nl) keyboard nl nl --max-units 400000 --max-ngrams 2900000 ;;
     en) keyboard en en_US --dictionary /usr/share/hunspell/en_GB.dic --max-units 330000 --max-ngrams 2900000 ;;
-    zh) keyfst pinyin build "$shared"/pinyin/train{,-extra}.txt.xz -o "$models/zh.keyfst" ;;
+    zh)
+        python "$(dirname "$0")/word_frequencies.py" zh >"$scratch/words.wordfreq.tsv"
+        keyfst pinyin build "$shared"/pinyin/train{,-extra}.txt.xz \
+            --words "$scratch/words.wordfreq.tsv" -o "$models/zh.keyfst"
+        ;;
     zh-gpt) keyfst pinyin quantize "$shared/pinyin/gpt-base" -o "$models/zh-gpt.safetensors" ;;
     *) echo "no bundled model is called $name" >&2 && exit 2 ;;
     esac

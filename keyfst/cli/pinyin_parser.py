@@ -116,13 +116,13 @@ def add_pinyin_commands(parser: ArgumentParser) -> None:
         help="give a further text this share of the model, such as 0.3, whatever its size",
     )
     output_option(build, Kind.MODEL, required="the model file to write")
-    limit_options(build, units=320_000, ngrams=2_400_000)
+    limit_options(build, units=320_000, ngrams=2_700_000)
     build.add_argument(
         "--character-ngrams",
         type=int,
-        default=1_200_000,
+        default=750_000,
         metavar="N",
-        help="n-grams of the character model that is mixed in; 0 for none (default: %(default)s)",
+        help="of the character model; 0 mixes in neither it nor classes (default: %(default)s)",
     )
 
     dataset = command(

@@ -8,23 +8,24 @@ from keyfst.lm_build.ngrams import BEGIN, END, Ngrams
 TINY = 1e-9
 
 
-def prune(ngrams: Ngrams, max_ngrams: int) -> Ngrams:
+def prune(ngrams: Ngrams, max_ngrams: int, importance: Array | float = 1) -> Ngrams:
     """Keep every unigram, and the n-grams whose loss would change the model most (Stolcke, 1998).
 
-    The result's back-off weights are stale.
+    `importance` scales each row's loss. The result's back-off weights are stale.
     """
     if len(ngrams.cost) - 1 <= max_ngrams:
         return ngrams
-    return keep_dearest(ngrams, losses(ngrams), max_ngrams)
+    return keep_dearest(ngrams, losses(ngrams, importance), max_ngrams)
 
 
-def losses(ngrams: Ngrams) -> Array:
+def losses(ngrams: Ngrams, importance: Array | float = 1) -> Array:
     """For each row, the nats that a token of text would lose on average without it."""
     loss = np.full(len(ngrams.cost), np.inf, np.float32)
     frequency = frequencies(ngrams)
     longer = list(ngrams.orders())[1:]
     for rows in longer:
         loss[rows] = frequency[ngrams.parent[rows]] * _divergence(ngrams, rows)
+    loss *= importance
     for rows in reversed(longer):  # A history stays as long as any n-gram needs it.
         np.maximum.at(loss, ngrams.parent[rows], loss[rows].copy())
     return loss

@@ -74,6 +74,11 @@ def _sections(model: StoredModel) -> Iterator[tuple[int, Array]]:
     yield from enumerate(_ngram_model(model.spelling.unpack()), Section.SPELLING)
     if model.mistakes:
         yield from enumerate(model.mistakes.unpack(info), Section.MISTAKE_LETTERS)
+    if known := model.neighbours:
+        yield from enumerate(_ngram_model(known.characters.unpack()), Section.CHARACTERS)
+        traits = [column.unpack() for column in (known.leading, known.following, known.bias)]
+        yield Section.TRAITS, np.column_stack(traits).astype(np.int8)
+        yield Section.CLASS_PAIRS, known.class_pairs.unpack().astype(np.int8)
     unigram_costs = model.language.unigram_costs.unpack()
     table = model.units.unpack()
     units = _units(table, len(unigram_costs))

@@ -176,6 +176,16 @@ class StoredMistakes(msgspec.Struct):
         return letters, costs, np.packbits(self.approved.unpack(), bitorder="little")
 
 
+class StoredNeighbours(msgspec.Struct):
+    """For pinyin; native/model/neighbours.h explains it. All integers fit a signed byte."""
+
+    characters: StoredNgrams
+    leading: Integers
+    following: Integers
+    bias: Integers
+    class_pairs: Integers
+
+
 class StoredModel(msgspec.Struct):
     """Each part stays compressed until it is unpacked."""
 
@@ -186,6 +196,7 @@ class StoredModel(msgspec.Struct):
     spelling: StoredNgrams
     parts: tuple[StoredScores, StoredScores, StoredScores]
     mistakes: StoredMistakes | None = None
+    neighbours: StoredNeighbours | None = None
 
     @staticmethod
     def pack_parts(parts: Decompounder) -> tuple[StoredScores, StoredScores, StoredScores]:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator, Sequence
 
 from keyfst import files
-from keyfst._native import CHARACTER_COUNT, FIRST_LETTER
 from keyfst.adapt.base import Base
 from keyfst.adapt.procedure import MAX_NGRAMS, Adapted, Text, mix
 from keyfst.lexicon.spelling import Spelling
@@ -12,12 +11,12 @@ from keyfst.lexicon.units import RESERVED, Unit
 from keyfst.lm_build.corpus import index_words, read_blocks
 from keyfst.lm_build.mixing import mixed_in
 from keyfst.lm_build.ngrams import END
-from keyfst.lm_build.prune import quantise
+from keyfst.lm_build.prune import prune, quantise, recompute_backoffs
 from keyfst.model import Model
-from keyfst.model.stored import StoredNgrams
 from keyfst.pinyin import readings
-from keyfst.pinyin.build import READING_WEIGHT, character_model
+from keyfst.pinyin.build import READING_WEIGHT
 from keyfst.pinyin.context import token_texts
+from keyfst.pinyin.neighbours import character_model, with_words
 from keyfst.pinyin.rules import is_han
 from keyfst.pinyin.words import cut
 from keyfst.text.tokens import SENTENCE_END
@@ -40,11 +39,15 @@ def adapt(
         analyses.append([Unit(text) for part in parts for text in token_texts(part)])
     adapted = mix(base, Text(texts, corpus, analyses, _spellings), weight)
 
-    old, symbols = base.stored.spelling.unpack(), len(base.model.info.symbols)
-    if old.vocabulary_size == FIRST_LETTER + symbols + CHARACTER_COUNT:  # Not every model has one.
-        characters = mixed_in(old, character_model(corpus, symbols, MAX_NGRAMS), adapted.weight)
+    if old := base.stored.neighbours:
+        own = prune(character_model(corpus), MAX_NGRAMS)
+        recompute_backoffs(own)
+        characters = mixed_in(old.characters.unpack(), own, adapted.weight)
         quantise(characters)
-        adapted.model.spelling = StoredNgrams.pack(characters)
+        costs = adapted.model.language.unigram_costs.unpack()
+        added = slice(len(base.tokens), len(costs))
+        words = adapted.model.units.unpack().texts[added]
+        adapted.model.neighbours = with_words(old, characters, words, costs[added])
     return adapted
 
 

@@ -9,8 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from keyfst import files
-from keyfst._native import CHARACTER_COUNT, FIRST_CHARACTER, FIRST_LETTER
-from keyfst.arrays import Array, offsets, ranges
+from keyfst.arrays import Array
 from keyfst.build.assemble import Grammar, assemble
 from keyfst.build.from_arpa import read_grammar
 from keyfst.build.grammar import Limits, train_grammar
@@ -18,17 +17,19 @@ from keyfst.errors import InputError
 from keyfst.language import Language
 from keyfst.lexicon.spelling import Spelling
 from keyfst.lexicon.units import RESERVED, Unit
-from keyfst.lm_build import counts, kneser_ney
+from keyfst.lm_build import counts
 from keyfst.lm_build.corpus import Corpus, index_words, read_blocks
 from keyfst.lm_build.frequencies import mix
 from keyfst.lm_build.interpolate import interpolate
 from keyfst.lm_build.ngrams import END, UNKNOWN, Ngrams
 from keyfst.lm_build.prune import prune, quantise
 from keyfst.lm_build.word_lists import read_word_list
-from keyfst.model.stored import StoredModel, StoredNgrams
+from keyfst.model.stored import StoredModel
 from keyfst.pinyin import readings
-from keyfst.pinyin.context import CHARACTERS, token_texts
+from keyfst.pinyin.context import token_text, token_texts
 from keyfst.pinyin.dictionaries import Shares, read_dictionary
+from keyfst.pinyin.neighbours import character_model, stored_neighbours
+from keyfst.pinyin.rules import is_han
 from keyfst.pinyin.words import cut, known_words
 from keyfst.text.tokens import SENTENCE_END
 
@@ -38,7 +39,9 @@ log = logging.getLogger(__name__)
 JIEBA_WEIGHT, LISTS_WEIGHT = 0.05, 0.2
 UNLISTED_COST = 6.0  # For a dictionary word that the language model lacks, on top of <unk>.
 READING_WEIGHT = 1.5  # The character model and the GPT know no readings, and dilute their costs.
-ROOM_BEFORE_MIXING = 3  # Each model of a mixture keeps this many times the final n-grams.
+ROOM = 3  # Until it is mixed and pruned for conversion, a model keeps so many times its n-grams.
+# In pruning: n-grams that predict a mark, and trigrams, which hold less well in other text.
+MARK_IMPORTANCE, LONG_IMPORTANCE = 0.1, 0.5
 
 
 def build_from_text(
@@ -55,19 +58,21 @@ def build_from_text(
         raise InputError("the shares of mixed texts must be above 0, and together below 1")
     entries = read_dictionary(dictionary) if dictionary else {}
     listed = listed_units(word_lists)
-    room = ROOM_BEFORE_MIXING if mixed else 1
-    roomy = replace(limits, max_ngrams=room * limits.max_ngrams)
     corpora = [cut_corpus(texts), *(cut_corpus([path]) for path, _ in mixed)]
+    roomy = replace(limits, max_ngrams=ROOM * limits.max_ngrams)
     grammar = estimate(corpora[0], listed, roomy)
     others = (estimate(corpus, listed, roomy, grammar.tokens).ngrams for corpus in corpora[1:])
-    grammar.ngrams = mixture([grammar.ngrams, *others], shares, limits.max_ngrams)
+    typed = np.array([bool(is_han(unit.text)) for unit in grammar.tokens])
+    grammar.ngrams = mixture([grammar.ngrams, *others], shares, limits.max_ngrams, typed)
     sources = [*texts, *(path for path, _ in mixed), *word_lists, dictionary]
     model = pinyin_model(grammar, entries, sources)
     if character_ngrams > 0:
-        log.info("Estimating the character model")
-        symbols = len(model.info.symbols)
-        each = [character_model(corpus, symbols, room * character_ngrams) for corpus in corpora]
-        model.spelling = StoredNgrams.pack(mixture(each, shares, character_ngrams))
+        log.info("Estimating the models of characters and classes")
+        each = [character_model(corpus) for corpus in corpora]
+        typed = np.arange(each[0].vocabulary_size) != END
+        characters = mixture(each, shares, character_ngrams, typed)
+        pairs = _pairs(corpora[0], grammar.tokens)
+        model.neighbours = stored_neighbours(grammar.tokens, pairs, characters, listed)
     return model
 
 
@@ -109,29 +114,20 @@ def estimate(
     return train_grammar(corpus, analyses, priors, limits)
 
 
-def character_model(corpus: Corpus, symbols: int, max_ngrams: int) -> Ngrams:
-    """native/search/characters.h says what its tokens are."""
-    first = FIRST_LETTER + symbols
-    codes = np.frombuffer("".join(corpus.words).encode("utf-32-le"), "<i4") - FIRST_CHARACTER
-    tokens = np.where((codes >= 0) & (codes < CHARACTER_COUNT), first + codes, END)
-    sizes = np.fromiter(map(len, corpus.words), np.int32)
-    starts = offsets(sizes)
-
-    def counted(words: Array) -> counts.Counts:
-        text = tokens[ranges(starts[words], sizes[words])]
-        return counts.count(text[(text != END) | (np.roll(text, 1) != END)], 1 + CHARACTERS)
-
-    vocabulary = kneser_ney.Vocabulary.plain(first + CHARACTER_COUNT, UNKNOWN)
-    estimated = kneser_ney.estimate(counts.merge(map(counted, corpus.blocks)), vocabulary)
-    ngrams = prune(estimated.ngrams, max_ngrams)
-    quantise(ngrams)
-    return ngrams
+def _pairs(corpus: Corpus, tokens: Sequence[Unit]) -> counts.Counts:
+    index = {unit.text: number for number, unit in enumerate(tokens)}
+    numbers = np.array([END, *(index.get(token_text(word), UNKNOWN) for word in corpus.words[1:])])
+    return counts.merge(counts.count(numbers[block], 2) for block in corpus.blocks)
 
 
-def mixture(models: Sequence[Ngrams], shares: Sequence[float], max_ngrams: int) -> Ngrams:
-    if len(models) == 1:
-        return models[0]
-    ngrams = prune(interpolate(models, shares), max_ngrams)
+def mixture(
+    models: Sequence[Ngrams], shares: Sequence[float], max_ngrams: int, is_chinese: Array
+) -> Ngrams:
+    """Pruned for conversion. `is_chinese` marks the tokens that there is to choose among."""
+    whole = interpolate(models, shares) if len(models) > 1 else models[0]
+    importance = np.where(is_chinese[whole.token], 1, MARK_IMPORTANCE)
+    importance[whole.parent > whole.vocabulary_size] *= LONG_IMPORTANCE
+    ngrams = prune(whole, max_ngrams, importance)
     quantise(ngrams)
     return ngrams
 

@@ -8,6 +8,7 @@ from keyfst.model import Model
 from keyfst.pinyin.rules import HAN, is_han
 
 LONGEST_WORD, WORDS, CHARACTERS = 4, 2, 2
+SENTENCE_START = 0  # The token.
 _FULL_WIDTH = str.maketrans(",;:?!()", "，；：？！（）")
 _LAST_CHARACTERS = re.compile(f"[{HAN}]+$")
 _LATIN_OR_NUMBER = re.compile(r"(?:[A-Za-z]+|\d+)$")
@@ -34,16 +35,23 @@ def token_of(model: Model, word: str) -> int:
     return model.token(token_text(word)) or UNKNOWN
 
 
-def last_characters(context: str) -> str:
-    """As many as the character model remembers, if the context ends in Chinese."""
-    found = _LAST_CHARACTERS.search(context[-CHARACTERS:])
-    return found[0] if found else ""
-
-
 def history(model: Model, context: str) -> int:
-    """The state after the context's last words, which are found by longest match from its end."""
-    # An input method that sees no context is as likely to be within a sentence as at its start.
-    rest = (context or "，")[-40:].rpartition("\n")[2].rstrip()
+    return ending(model, context)[0]
+
+
+def ending(model: Model, context: str) -> tuple[int, tuple[int, str]]:
+    """The language model's state after `context`; and its last token and Chinese characters."""
+    if not context:  # An input method often starts in the middle of a sentence that it cannot see.
+        return NO_HISTORY, (UNKNOWN, "")
+    tokens = _last_tokens(model, context)
+    state = model.native.score(model.native.start(), tokens)[1]
+    han = _LAST_CHARACTERS.search(context[-CHARACTERS:])
+    return state, (tokens[-1] if tokens else SENTENCE_START, han[0] if han else "")
+
+
+def _last_tokens(model: Model, context: str) -> list[int]:
+    """Of its last sentence. Words are found by longest match from the end."""
+    rest = context[-40:].rpartition("\n")[2].rstrip()
     tokens: list[int] = []
     while rest and len(tokens) < WORDS and rest[-1] not in "。！？!?":
         han = _LAST_CHARACTERS.search(rest, len(rest) - LONGEST_WORD)
@@ -56,4 +64,4 @@ def history(model: Model, context: str) -> int:
             token = token_of(model, rest[-size:])
         tokens.insert(0, token)
         rest = rest[:-size].rstrip()
-    return model.native.score(model.native.start() if context else NO_HISTORY, tokens)[1]
+    return tokens

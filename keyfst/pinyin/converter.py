@@ -12,7 +12,7 @@ from keyfst.decoder.touch import check_beam
 from keyfst.errors import InputError
 from keyfst.model import Model
 from keyfst.pinyin.cases import Case
-from keyfst.pinyin.context import history, last_characters
+from keyfst.pinyin.context import ending
 from keyfst.pinyin.graph import MAX_CHARACTERS, Edge, Graph, fold, syllable_graph
 from keyfst.pinyin.listing import joined, with_characters
 from keyfst.pinyin.phrases import PersonalPhrases
@@ -31,20 +31,25 @@ if TYPE_CHECKING:
     from keyfst.spatial.layout import Layout
 
 DEFAULT_BEAM, DEFAULT_CANDIDATES = 8.5, 10
-# Added to the beam: for typed input, with its slips; for the GPT, by whether it is abbreviated.
-TYPED_BEAM, RESCORED_BEAM = 2.5, (3.5, 1.5)
+# Added to the beam for typed input; and for cases and for the GPT, by whether it is abbreviated.
+TYPED_BEAM, CASE_BEAM, RESCORED_BEAM = 2.5, (3.3, -0.7), (3.5, 1.5)
 RETRY_BEAM = 5.0  # Added for a second search, if the first found no reading.
 # What a node keeps at the default beam; the GPT needs more histories to choose from.
 TOKENS, JUNCTIONS, RESCORED_JUNCTIONS = 150, 8, 36
-MIXTURE = _native.Mixture(words=0.65, characters=0.33, each_word=0.6)
+ABBREVIATED_ROOM = 2.5  # Initials leave so many times more readings within the beam.
+# The weights of words, characters and classes, for full and for abbreviated pinyin. The GPT knows
+# characters better, and is itself too fond of the common ones.
+MIXTURE = _native.Mixture(0.72, 0.23, 0.44), _native.Mixture(0.78, 0.18, 0.38)
+RESCORED_MIXTURE = _native.Mixture(0.72, 0.0, 0.3), _native.Mixture(0.72, 0.0, 0.25)
+WORD_BEAM = 14.0  # Wide enough to find any word that has the reading.
 LEADING_SYLLABLES = 4
 _TONES = str.maketrans("", "", "012345")
 BUNDLED_GPT = "zh-gpt"
 
 
 @lru_cache(64)
-def _limits(width: float, least_junctions: int) -> _native.Beam:
-    widening = (width / DEFAULT_BEAM) ** 2
+def _limits(width: float, least_junctions: int, room: float = 1) -> _native.Beam:
+    widening = room * (width / DEFAULT_BEAM) ** 2
     junctions = max(int(JUNCTIONS * widening), least_junctions)
     return _native.Beam(width, 1 + int(TOKENS * widening), junctions)
 
@@ -258,6 +263,7 @@ class Converter:
             )
         if not self._gpt_alone:
             candidates = self._with_characters(candidates, graph, context, nbest)
+            candidates = self._well_read(candidates, graph) or candidates
         if self.words.blocked:
             allowed = [
                 candidate for candidate in candidates if not self.words.is_blocked(candidate.text)
@@ -275,28 +281,48 @@ class Converter:
         searched = self._searched([edge], graph, context, _native.Beam(math.inf, NONE, NONE))
         return with_characters(listed, [*map(graph.candidate, searched.candidates(nbest))], nbest)
 
+    def _well_read(self, listed: list[Candidate], graph: Graph) -> list[Candidate]:
+        """A lone word's characters may have been read as the word never is: 音乐 for yin le."""
+        if not graph.is_short or graph.abbreviated:
+            return listed
+        suspects = {c.text for c in listed if self.model.token(c.text) and len(c.words) > 1}
+        if suspects:
+            searched = self._searched(graph.edges, graph, "", _native.Beam(WORD_BEAM, TOKENS, NONE))
+            suspects -= {p.text for _, _, path in searched.words(WORD_BEAM) for p in path.pieces}
+        return [candidate for candidate in listed if candidate.text not in suspects]
+
     def _search(
         self, graph: Graph, context: str, nbest: int, rescored: bool = False
     ) -> _native.SearchedGraph:
         width = self._beam + max(math.log(check_nbest(nbest) / DEFAULT_CANDIDATES), 0)
         if rescored:
             width += RESCORED_BEAM[graph.abbreviated]
-        elif not graph.syllables:
-            width += TYPED_BEAM
+        else:
+            width += CASE_BEAM[graph.abbreviated] if graph.syllables else TYPED_BEAM
         least_junctions = max(nbest, RESCORED_JUNCTIONS if rescored else 0)
-        searched = self._searched(graph.edges, graph, context, _limits(width, least_junctions))
+        room = ABBREVIATED_ROOM if graph.abbreviated else 1
+        beam = _limits(max(width, self._beam / 2), least_junctions, room)
+        searched = self._searched(graph.edges, graph, context, beam, rescored)
         if searched.has_path:
             return searched
         # The start of a long word may prune every rival, and then not be what was typed.
         beam = _limits(width + RETRY_BEAM, least_junctions)
-        return self._searched(graph.with_last_resorts(), graph, context, beam)
+        return self._searched(graph.with_last_resorts(), graph, context, beam, rescored)
 
     def _searched(
-        self, edges: list[Edge], graph: Graph, context: str, beam: _native.Beam
+        self,
+        edges: list[Edge],
+        graph: Graph,
+        context: str,
+        beam: _native.Beam,
+        rescored: bool = False,
     ) -> _native.SearchedGraph:
-        state, before = history(self.model, context), last_characters(context)
+        if not (context or graph.is_short):
+            context = "，"  # A lone word may belong anywhere, but more is likely to start a clause.
+        state, before = ending(self.model, context)
+        mixture = (RESCORED_MIXTURE if rescored else MIXTURE)[graph.abbreviated]
         return _native.SearchedGraph(
-            self.words.vocabulary(), beam, state, edges, len(graph.copies), before, MIXTURE
+            self.words.vocabulary(), beam, state, edges, len(graph.copies), before, mixture
         )
 
     def _first_pass(self, graph: Graph, context: str, nbest: int) -> list[Candidate]:

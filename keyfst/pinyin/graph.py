@@ -15,6 +15,7 @@ from keyfst.text import composed
 
 MAX_CHARACTERS = 2000
 LAST_RESORT_COST = 40.0  # Of copying a letter through, if there is no other reading.
+WORD_SYLLABLES, WORD_LETTERS = 2, 8
 # Between two Latin words, these marks stay as they were typed.
 _BINDING_MARKS = {"。": ".", "：": ":"}
 _TONE_DIGIT = re.compile(r"[0-5](?<=[a-z].)\b")
@@ -31,6 +32,11 @@ class Graph:
     syllables: list[str] = field(default_factory=list)  # For each step, if each is one syllable.
     abbreviated: bool = False
     syllable: _native.SymbolCosts | None = None  # If the input is one whole syllable.
+
+    @property
+    def is_short(self) -> bool:
+        """Whether it may well be a single word."""
+        return len(self.copies) <= (WORD_SYLLABLES if self.syllables else WORD_LETTERS)
 
     def with_last_resorts(self) -> list[Edge]:
         """The edges, and a dear way to pass each step through, so that there is always a path."""

@@ -62,13 +62,14 @@ class LatinWords:
             yield *found.span(), _unknown_cost(found[0]), UNKNOWN
         for start in range(size):
             if start in capitals and start - 1 not in capitals:
-                for end, token in self._from(lower, start):
-                    reached.add(end)
-                    yield start, end, 0, token
-                for end in range(start + 2, min(start + LONGEST_NAME, size) + 1):
-                    if end - 1 in capitals:
-                        break
-                    yield start, end, _unknown_cost(typed[start:end]), UNKNOWN
+                known = dict(self._from(lower, start))
+                for end in range(start + 1, min(start + LONGEST_NAME, size) + 1):
+                    if end == size or cuts.ends[end] or end in capitals:
+                        if end in known:
+                            reached.add(end)
+                            yield start, end, 0, known[end]
+                        elif typed[start + 1 : end].islower():
+                            yield start, end, _unknown_cost(typed[start:end]), UNKNOWN
             elif start in reached:
                 for end, token in self._from(lower, start):
                     like_pinyin = cuts.reached[start] and cuts.reached[end]

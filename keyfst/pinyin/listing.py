@@ -4,7 +4,7 @@ import heapq
 from operator import attrgetter, itemgetter
 
 from keyfst._native import Piece
-from keyfst.pinyin.spelling import SPLITTING_COST
+from keyfst.pinyin.spelling import FUZZY_COST
 from keyfst.results import Candidate
 
 LEAST_RIVALS = 20  # So many other readings may stand among a lone syllable's characters.
@@ -25,7 +25,7 @@ def with_characters(
         ranked.setdefault(character.text, character)
     best = min((candidate.cost for candidate in ranked.values()), default=0)
     for rival in rivals:
-        if rival.spatial >= SPLITTING_COST:
+        if rival.spatial >= FUZZY_COST:  # Whatever departs from the letters costs at least this.
             rival.spatial += max(best + 0.01 - rival.cost, 0)
     return sorted([*ranked.values(), *rivals], key=attrgetter("cost"))[:nbest]
 

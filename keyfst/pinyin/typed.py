@@ -70,7 +70,8 @@ class GraphMaker:
         cuts, spellable = spellings.cuts(letters), spellings.spellable
         # Among other initials, a lone vowel is one too.
         whole = cuts.whole and (size > 1 or not any(map(self._is_initial, words)))
-        latin = _is_unit(found, at) or (not whole and (_is_code(run) or _ACCENT.search(typed)))
+        foreign = not whole and bool(_ACCENT.search(typed))
+        latin = foreign or _is_unit(found, at) or (not whole and _is_code(run))
         tone_cost = _tone_cost(run)
         capitals = [letter.isupper() for letter in typed] if typed != typed.lower() else None
         if capitals and run.start() == 0 and typed[1:2].islower():  # Keyboards do this unasked.
@@ -80,7 +81,7 @@ class GraphMaker:
             for start in range(max(end - LONGEST, 0), end):
                 part = letters[start:end]
                 if part in spellable and (column := spellings.column(part, last, True, whole)):
-                    cost = UNLIKELY_COST if latin else 0
+                    cost = UNLIKELY_COST * (latin + foreign)
                     if capitals and any(capitals[start:end]):
                         cost += CAPITAL_COST if part in spellings.whole else UNLIKELY_COST
                     yield offset + start, offset + end, cost, column, NONE
@@ -88,7 +89,7 @@ class GraphMaker:
                         yield offset + start, offset + end + 1, cost + tone_cost, exact, NONE
             if letters[end - 1] not in spellings.initials:
                 yield offset + end - 1, offset + end, STRAY_LETTER_COST, None, UNKNOWN
-        for start, end, cost, token in self._latin.spans(typed, cuts, bool(latin)):
+        for start, end, cost, token in self._latin.spans(typed, cuts, latin):
             yield offset + start, offset + end, cost, None, token
 
     def _is_initial(self, run: Run) -> bool:

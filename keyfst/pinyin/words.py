@@ -37,6 +37,11 @@ def cut_all(sentences: Sequence[str], jobs: int = 1) -> list[list[str]]:
         return [[*map(sys.intern, words)] for words in each]
 
 
+def parts_of_speech() -> dict[str, str]:
+    with _tokenizer().get_dict_file() as file:
+        return {word: tag for word, _, tag in map(str.split, map(bytes.decode, file))}
+
+
 def known_words() -> dict[str, float]:
     """jieba's words, with their counts."""
     return {word: count for word, count in _tokenizer().FREQ.items() if count and is_han(word)}

@@ -20,7 +20,10 @@ public:
         kApprovedUnits,
         kLanguage,  // three sections for each n-gram model: unigrams, histories and arcs
         kSpelling = kLanguage + 3,
-        kKeyboard = kSpelling + 3,  // only in what `keyfst prepare` writes
+        kCharacters = kSpelling + 3,  // these three are only for pinyin
+        kTraits = kCharacters + 3,
+        kClassPairs,
+        kKeyboard,  // only in what `keyfst prepare` writes
         // Python alone reads the rest.
         kInfo,
         kUnits,

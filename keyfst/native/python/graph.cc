@@ -5,7 +5,7 @@
 #include <nanobind/stl/tuple.h>
 
 #include "native/python/bindings.h"
-#include "native/search/characters.h"
+#include "native/search/mixing.h"
 
 namespace keyfst {
 namespace {
@@ -22,10 +22,13 @@ using EdgeTuple = std::tuple<uint32_t, uint32_t, float, const SymbolCosts*, uint
 }  // namespace
 
 void bind_graph(nb::module_& module) {
-    module.attr("FIRST_CHARACTER") = kFirstCharacter;
-    module.attr("CHARACTER_COUNT") = kCharacterCount;
+    module.attr("FIRST_CHARACTER_TOKEN") = Neighbours::kFirstToken;
+    module.attr("FIRST_CHARACTER") = Neighbours::kFirstCharacter;
+    module.attr("CHARACTER_COUNT") = Neighbours::kCharacterCount;
+    module.attr("CLASSES") = Neighbours::kClassCount;
+    module.attr("NEIGHBOUR_STEP") = Neighbours::kStep;
     nb::class_<Mixture>(module, "Mixture")
-        .def(nb::init<float, float, float>(), "words"_a, "characters"_a, "each_word"_a);
+        .def(nb::init<float, float, float>(), "words"_a, "characters"_a, "classes"_a);
     nb::class_<SymbolCosts>(module, "SymbolCosts")
         .def(
             "__init__",
@@ -47,7 +50,8 @@ void bind_graph(nb::module_& module) {
         .def(
             "__init__",
             [](SearchedGraph* self, const Vocabulary& vocabulary, Beam beam, LmState history,
-               nb::list edge_list, uint32_t length, std::string_view before, Mixture mixture) {
+               nb::list edge_list, uint32_t length, std::pair<uint32_t, std::string_view> before,
+               Mixture mixture) {
                 const nb::tuple held(edge_list);
                 std::vector<Edge> edges;
                 edges.reserve(held.size());
@@ -65,9 +69,9 @@ void bind_graph(nb::module_& module) {
                 };
                 const uint32_t end =
                     search_graph(search, vocabulary, history, edges, length, pause);
-                new (self) SearchedGraph{
-                    vocabulary,
-                    mix_in_characters(search.lattice(), end, vocabulary, before, mixture), end};
+                Lattice lattice = mixed(search.lattice(), end, edges, vocabulary,
+                                        {before.first, before.second}, mixture, beam.width);
+                new (self) SearchedGraph{vocabulary, std::move(lattice), end};
             },
             "vocabulary"_a, "beam"_a, "history"_a, "edges"_a, "length"_a, "before"_a, "mixture"_a,
             nb::keep_alive<1, 2>())

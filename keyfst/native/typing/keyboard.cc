@@ -27,7 +27,7 @@ void Keyboard::check(const Model& model) const {
     const uint32_t symbols = model.lexicon.symbol_count();
     bool valid = !keys.empty() && keys.size() <= TapModel::kMaxKeys &&
                  swipes.centres.size() == keys.size() &&
-                 model.spelling.vocabulary_size() >= Model::kFirstLetter + symbols;
+                 model.spelling.vocabulary_size() == Model::kFirstLetter + symbols;
     for (const auto values : TapModel::kByKey) valid &= (taps.*values).size() == keys.size();
     for (const Character& key : keys) valid &= key.symbol == kNone || key.symbol < symbols;
     require(valid, "the keyboard does not belong to this model");

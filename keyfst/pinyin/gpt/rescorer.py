@@ -16,8 +16,8 @@ from keyfst.pinyin.graph import Graph
 from keyfst.results import Candidate, Lattice
 
 LATTICE_PLAN = Plan(
-    gpt_weight=0.6,
-    lattice_weight=0.4,
+    gpt_weight=0.53,
+    lattice_weight=0.52,
     lookahead_weight=0.8,
     width=24,
     evaluations=4,

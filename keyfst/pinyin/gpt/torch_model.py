@@ -212,7 +212,11 @@ class PinyinGpt(torch.nn.Module):
     def forward(self, arrays: Batch[Array]) -> torch.Tensor:
         """The mean loss for each predicted character."""
         batch = self._on_device(arrays)
-        return self._loss(self.gpt, self._hidden(batch), batch, self.rivals)
+        hidden = self._hidden(batch)
+        if not hidden.is_cuda:  # A GPU gains more from shapes that never change.
+            scored = batch.labels != IGNORED
+            hidden, batch = hidden[scored], Batch(*(field[scored] for field in batch))
+        return self._loss(self.gpt, hidden, batch, self.rivals)
 
     def save(self, folder: Path) -> None:
         """As a Hugging Face checkpoint, which `transformers` loads too."""

@@ -1,0 +1,24 @@
+// Mixing a model's `Neighbours` into the costs of a lattice that was searched without them.
+#pragma once
+
+#include "native/search/graph.h"
+
+namespace keyfst {
+
+// The weights of a word's three costs.
+struct Mixture {
+    float words, characters, classes;
+};
+
+// What ends the text before the input.
+struct Preceding {
+    uint32_t token;
+    std::string_view characters;
+};
+
+// Of the paths to `end` that a search of `edges` found, those within `beam` of the best, with their
+// new costs. Words that the language model lacks, such as a user's own, keep theirs.
+Lattice mixed(const Lattice& lattice, uint32_t end, View<Edge> edges, const Vocabulary& vocabulary,
+              Preceding preceding, Mixture mixture, float beam);
+
+}  // namespace keyfst

@@ -25,7 +25,8 @@ def strokes_of(tokens: Sequence[Token], spaced: bool) -> list[Stroke]:
         if spaced and token.text == " " and 0 < at < len(shown) - 1:
             presses += _space(shown[at - 1 : at + 2], typed[at - 1 : at + 2])
             continue
-        if not spaced and presses and presses[-1].points and typed[at] and typed[at][0].points:
+        meeting = [*presses[-1:], *typed[at][:1]]
+        if not spaced and sum(bool(p.points and p.text.strip()) for p in meeting) == 2:
             presses += exact(SYLLABLE_END)
         presses += typed[at]
     while presses and presses[-1].text == " ":

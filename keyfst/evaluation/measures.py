@@ -36,7 +36,7 @@ class Measures:
     @classmethod
     def of(cls, presented: str, entry: Entry) -> "Measures":
         """Case is no error, since logs seldom hold shift. Nor is a final full stop."""
-        wanted = graphemes(_comparable(presented))
+        wanted = graphemes(_comparable(" ".join(presented.split())))
         got = graphemes(_comparable(without_added_stop(presented, entry.transcribed)))
         correct, wrong = _right_and_wrong(wanted, got)
         length = len(graphemes(entry.transcribed.strip()))

@@ -39,7 +39,7 @@ def test_the_first_character_takes_no_time(measures, write_log):
 
 def test_rows_by_user_and_condition(measures, run, write_log):
     log = write_log(
-        {"user": "p10", "condition": "=A1", "text": "Hi there", "typed": "hi there."},
+        {"user": "p10", "condition": "=A1", "text": "Hi\xa0there", "typed": "hi there."},
         {"user": "p2", "condition": "sit", "text": "abcd", "typed": "<abxx<<cd"},
         {"user": "p2", "condition": "sit", "text": "abcd", "typed": "abcx"},
     )

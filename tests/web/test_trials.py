@@ -80,8 +80,8 @@ def test_a_mistake_of_the_decoder_stays_in_the_log_though_the_typist_mended_it(k
 
 
 def test_pinyin_is_logged_with_its_marks_and_the_ends_of_its_phrases(keyboards):
-    script = ["nihao ", "<text ，>", "women ", "qu ", "<text 。>"]
-    assert logged(keyboards, "zh", script) == ("你好，我们去。", "你好，我们去。", 12, 0)
+    script = [" nihao ", "<text ，>", "women ", "qu ", "<text 。>"]
+    assert logged(keyboards, "zh", script) == (" 你好，我们去。", " 你好，我们去。", 13, 0)
 
 
 @pytest.mark.parametrize("count", [2, 3, 4, 5])

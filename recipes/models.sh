@@ -33,7 +33,8 @@ for name in ${*:-da de en nl zh zh-gpt}; do
     da) keyboard da da --dictionary /usr/share/hunspell/da_DK.dic --max-units 400000 --max-ngrams 2900000 ;;
     de) keyboard de de_DE --max-units 400000 --max-ngrams 2900000 ;;
     nl) keyboard nl nl --max-units 400000 --max-ngrams 2900000 ;;
-    en) keyboard en en_US --dictionary /usr/share/hunspell/en_GB.dic --max-units 330000 --max-ngrams 2900000 ;;
+    en) keyboard en en_US --dictionary /usr/share/hunspell/en_GB.dic --max-units 330000 --max-ngrams 2900000 \
+        --misspellings "$shared/corpora/en/misspellings.fit.tsv" ;;
     zh)
         python "$(dirname "$0")/word_frequencies.py" zh >"$scratch/words.wordfreq.tsv"
         keyfst pinyin build "$shared"/pinyin/train{,-extra}.txt.xz \

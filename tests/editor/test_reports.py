@@ -10,7 +10,7 @@ import keyfst
 DATA = Path(__file__).parents[1] / "data"
 CASES = [
     json.loads(line)
-    for name in ("text_cases.jsonl",)
+    for name in ("text_cases.jsonl", "word_cases.jsonl")
     for line in (DATA / name).read_bytes().splitlines()
 ]
 

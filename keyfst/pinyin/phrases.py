@@ -15,6 +15,7 @@ from keyfst.results import Candidate, check_nbest
 
 # In nats: what a phrase gains by being learned, then each time that its count doubles, and at most.
 FIRST_FAVOUR, FAVOUR, MOST_FAVOUR = 1.5, 3.0, 10.0
+NEW_PHRASE_FAVOUR = 3.0  # Nobody teaches a phrase that the model lacks, except to type it again.
 FAVOURED_DEPTH = 24  # A learned phrase may move up from as far down as this.
 AS_WELL_TYPED = 1.0  # No favour makes up for a slip, or for reading more than was typed.
 _COST = attrgetter("cost")
@@ -52,6 +53,8 @@ class PersonalPhrases(PersonalWords):
             count = self.counts.get(candidate.text)
             if count and candidate.spatial <= least + AS_WELL_TYPED:
                 candidate.language -= min(FIRST_FAVOUR + FAVOUR * math.log2(count), MOST_FAVOUR)
+                if len(candidate.text) > 1 and not self.model.token(candidate.text):
+                    candidate.language -= NEW_PHRASE_FAVOUR
         found = {candidate.text: candidate for candidate in candidates}
         plain = [candidate for candidate in first_pass if candidate.text not in self.counts]
         rivals = [candidate for candidate in candidates if candidate.text not in self.counts]

@@ -20,6 +20,7 @@ def by_words(case):
     return " ".join("".join(islice(syllables, len(word))) for word in cut(case.text, True))
 
 
+GPT_EVERY = 3  # It takes ten times as long, and so gets a share of the cases.
 INPUTS = (
     ("taps", "qwerty", "tap", by_syllables),
     ("nine keys", "nine-key", "tap", by_syllables),
@@ -48,10 +49,20 @@ def pinyin_touch(places):
             methods.insert(0, ("nearest keys, then first pass", first, nearest_keys))
         for method, decoder, read in methods:
             scores = Precision()
-            for case, strokes in zip(cases, inputs, strict=True):
+            every = GPT_EVERY if decoder is with_gpt else 1
+            for case, strokes in zip(cases[::every], inputs[::every], strict=True):
                 start = time.process_time()
                 texts = [found.text for found in read(decoder, strokes, case.context).candidates]
                 scores.add(case.text, texts, time.process_time() - start)
-            rows.append((name, method, *scores.cells()[1:]))
-    headings = ("input", "method", "P@1", "P@5", "P@10", "characters right", "processor ms a case")
+            rows.append((name, method, *scores.cells()))
+    headings = (
+        "input",
+        "method",
+        "cases",
+        "P@1",
+        "P@5",
+        "P@10",
+        "characters right",
+        "processor ms",
+    )
     show("Pinyin by touch (simulated)", headings, rows)

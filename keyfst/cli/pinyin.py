@@ -20,7 +20,8 @@ from keyfst.cli.common import (
 )
 from keyfst.errors import InputError
 from keyfst.pinyin.cases import Case, read_cases, read_parallel
-from keyfst.pinyin.converter import BUNDLED_GPT, DEFAULT_BEAM, DEFAULT_CANDIDATES, Converter
+from keyfst.pinyin.converter import BUNDLED_GPT, Converter
+from keyfst.pinyin.first_pass import DEFAULT_BEAM, DEFAULT_CANDIDATES
 
 R = TypeVar("R")
 CHUNK_CASES = 50

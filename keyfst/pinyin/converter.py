@@ -1,20 +1,17 @@
 """From pinyin to Chinese."""
 
-import math
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from keyfst import _native, files
-from keyfst._native import NONE
-from keyfst.decoder.touch import check_beam
+from keyfst import files
 from keyfst.errors import InputError
 from keyfst.model import Model
 from keyfst.pinyin.cases import Case
-from keyfst.pinyin.context import ending
-from keyfst.pinyin.graph import MAX_CHARACTERS, Edge, Graph, fold, syllable_graph
-from keyfst.pinyin.listing import joined, with_characters
+from keyfst.pinyin.first_pass import DEFAULT_BEAM, DEFAULT_CANDIDATES, FirstPass
+from keyfst.pinyin.graph import MAX_CHARACTERS, Graph, syllable_graph
+from keyfst.pinyin.listing import joined
 from keyfst.pinyin.phrases import PersonalPhrases
 from keyfst.pinyin.pressed import PressGraphMaker
 from keyfst.pinyin.runs import stretches
@@ -30,28 +27,7 @@ if TYPE_CHECKING:
     from keyfst.rescore.readings import Readings
     from keyfst.spatial.layout import Layout
 
-DEFAULT_BEAM, DEFAULT_CANDIDATES = 8.5, 10
-# Added to the beam for typed input; and for cases and for the GPT, by whether it is abbreviated.
-TYPED_BEAM, CASE_BEAM, RESCORED_BEAM = 2.5, (3.3, -0.7), (3.5, 1.5)
-RETRY_BEAM = 5.0  # Added for a second search, if the first found no reading.
-# What a node keeps at the default beam; the GPT needs more histories to choose from.
-TOKENS, JUNCTIONS, RESCORED_JUNCTIONS = 150, 8, 36
-ABBREVIATED_ROOM = 2.5  # Initials leave so many times more readings within the beam.
-# The weights of words, characters and classes, for full and for abbreviated pinyin. The GPT knows
-# characters better, and is itself too fond of the common ones.
-MIXTURE = _native.Mixture(0.72, 0.23, 0.44), _native.Mixture(0.78, 0.18, 0.38)
-RESCORED_MIXTURE = _native.Mixture(0.72, 0.0, 0.3), _native.Mixture(0.72, 0.0, 0.25)
-WORD_BEAM = 14.0  # Wide enough to find any word that has the reading.
-LEADING_SYLLABLES = 4
-_TONES = str.maketrans("", "", "012345")
 BUNDLED_GPT = "zh-gpt"
-
-
-@lru_cache(64)
-def _limits(width: float, least_junctions: int, room: float = 1) -> _native.Beam:
-    widening = room * (width / DEFAULT_BEAM) ** 2
-    junctions = max(int(JUNCTIONS * widening), least_junctions)
-    return _native.Beam(width, 1 + int(TOKENS * widening), junctions)
 
 
 def is_own_gpt(rescore: object, gpt: object) -> bool:
@@ -98,7 +74,7 @@ class Converter:
         self._typed = GraphMaker(self.model, self.spellings)
         self.pressed = PressGraphMaker(self.model, self.spellings, self._typed.graph)
         self.words = PersonalPhrases(self.model, dictionary)
-        self._beam = check_beam(beam)
+        self._first = FirstPass(self.model, self.words, beam)
         self.models: tuple[str, ...] = (self.model.name,)
         self._rescorer, self._gpt_alone = None, gpt_alone
         if is_own_gpt(rescore, gpt):
@@ -178,39 +154,22 @@ class Converter:
     def leading(self, pinyin: str, context: str = "", nbest: int = 5) -> list[tuple[str, int]]:
         """Texts for a leading part of `pinyin`, longest first, and how much of it each takes."""
         found: dict[str, int] = {}
-        for end in sorted(set(self._leading_ends(pinyin, context)), reverse=True):
+        ends = self._first.leading_ends(self._typed.graph(pinyin, context), context, self.spellings)
+        for end in sorted(set(ends), reverse=True):
             part = self._typed.graph(pinyin[:end].rstrip(" '’") + " ", context)
-            listed = self._first_pass(part, context, nbest)
-            for candidate in self._with_characters(listed, part, context, nbest):
+            listed = self._first.candidates(part, context, nbest)
+            for candidate in self._first.with_characters(listed, part, context, nbest):
                 found.setdefault(candidate.text, end)
         return [(text, end) for text, end in found.items() if not self.words.is_blocked(text)]
-
-    def _leading_ends(self, pinyin: str, context: str) -> Iterator[int]:
-        """Where the best reading's first few syllables end, however its words may be cut."""
-        graph = self._typed.graph(pinyin, context)
-        fewest, before = self.spellings.fewest_syllables, 0
-        for word in self._search(graph, context, 1).candidates(1)[0].pieces:
-            if word.kind != _native.Kind.WORD or before >= LEADING_SYLLABLES:
-                return
-            letters = fold("".join(copy[0] for copy in graph.copies[word.first : word.last]))
-            for cut in range(1, len(letters) + 1):
-                if letters[cut : cut + 1].isdigit():  # A tone goes with its syllable.
-                    continue
-                taken, left = (part.translate(_TONES) for part in (letters[:cut], letters[cut:]))
-                # The whole word is taken as it was read, even if that was with a typo.
-                head = fewest(taken) if left else len(word.text)
-                fits = head + fewest(left) <= len(word.text)
-                if fits and before + head <= LEADING_SYLLABLES:
-                    yield graph.ends[word.first + cut - 1]
-            before += len(word.text)
 
     def lattice(self, pinyin: str, context: str = "") -> Lattice:
         return self.lattice_of(self._typed.graph(pinyin, context), context)
 
     def lattice_of(self, graph: Graph, context: str) -> Lattice:
-        searched = self._search(graph, context, DEFAULT_CANDIDATES)
+        searched = self._first.search(graph, context, DEFAULT_CANDIDATES)
         words = [
-            WordArc.of(a, b, graph.candidate(path)) for a, b, path in searched.words(self._beam)
+            WordArc.of(a, b, graph.candidate(path))
+            for a, b, path in searched.words(self._first.beam)
         ]
         return Lattice.from_native(searched.lattice(), words)
 
@@ -224,8 +183,8 @@ class Converter:
     def first_pass(self, graph: Graph, context: str, nbest: int) -> list[Candidate]:
         """Without the GPT."""
         depth = self.words.depth(nbest)
-        found = self._with_characters(
-            self._first_pass(graph, context, depth), graph, context, depth
+        found = self._first.with_characters(
+            self._first.candidates(graph, context, depth), graph, context, depth
         )
         return [c for c in self.words.favoured(found) if not self.words.is_blocked(c.text)][:nbest]
 
@@ -245,13 +204,13 @@ class Converter:
 
     def _convert_graph(self, graph: Graph, context: str, nbest: int) -> Result:
         if self._rescorer is None:
-            candidates = self._first_pass(graph, context, nbest)
+            candidates = self._first.candidates(graph, context, nbest)
         elif self._gpt_alone:
             if len(graph.syllables) != len(graph.copies):
                 raise InputError("the paper's method takes cases, with one syllable in each token")
             candidates = self._rescorer.convert_alone(graph, context, check_nbest(nbest))
         else:
-            searched = self._search(graph, context, nbest, rescored=True)
+            searched = self._first.search(graph, context, nbest, rescored=True)
             first_best = graph.candidate(searched.candidates(1)[0]).text
             candidates = self._rescorer.rescore(
                 Lattice.from_native(searched.lattice()),
@@ -262,72 +221,11 @@ class Converter:
                 self.words.text,
             )
         if not self._gpt_alone:
-            candidates = self._with_characters(candidates, graph, context, nbest)
-            candidates = self._well_read(candidates, graph) or candidates
+            candidates = self._first.with_characters(candidates, graph, context, nbest)
+            candidates = self._first.well_read(candidates, graph) or candidates
         if self.words.blocked:
             allowed = [
                 candidate for candidate in candidates if not self.words.is_blocked(candidate.text)
             ]
             candidates = allowed or [Candidate("".join(graph.copies).strip(), 0, 0, [], [])]
         return Result(candidates, None, self.models)
-
-    def _with_characters(
-        self, listed: list[Candidate], graph: Graph, context: str, nbest: int
-    ) -> list[Candidate]:
-        """For a lone syllable, no beam hides a character, and no longer syllable comes first."""
-        if not graph.syllable:
-            return listed
-        edge = 0, len(graph.copies), 0, graph.syllable, NONE
-        searched = self._searched([edge], graph, context, _native.Beam(math.inf, NONE, NONE))
-        return with_characters(listed, [*map(graph.candidate, searched.candidates(nbest))], nbest)
-
-    def _well_read(self, listed: list[Candidate], graph: Graph) -> list[Candidate]:
-        """A lone word's characters may have been read as the word never is: 音乐 for yin le."""
-        if not graph.is_short or graph.abbreviated:
-            return listed
-        suspects = {c.text for c in listed if self.model.token(c.text) and len(c.words) > 1}
-        if suspects:
-            searched = self._searched(graph.edges, graph, "", _native.Beam(WORD_BEAM, TOKENS, NONE))
-            suspects -= {p.text for _, _, path in searched.words(WORD_BEAM) for p in path.pieces}
-        return [candidate for candidate in listed if candidate.text not in suspects]
-
-    def _search(
-        self, graph: Graph, context: str, nbest: int, rescored: bool = False
-    ) -> _native.SearchedGraph:
-        width = self._beam + max(math.log(check_nbest(nbest) / DEFAULT_CANDIDATES), 0)
-        if rescored:
-            width += RESCORED_BEAM[graph.abbreviated]
-        else:
-            width += CASE_BEAM[graph.abbreviated] if graph.syllables else TYPED_BEAM
-        least_junctions = max(nbest, RESCORED_JUNCTIONS if rescored else 0)
-        room = ABBREVIATED_ROOM if graph.abbreviated else 1
-        beam = _limits(max(width, self._beam / 2), least_junctions, room)
-        searched = self._searched(graph.edges, graph, context, beam, rescored)
-        if searched.has_path:
-            return searched
-        # The start of a long word may prune every rival, and then not be what was typed.
-        beam = _limits(width + RETRY_BEAM, least_junctions)
-        return self._searched(graph.with_last_resorts(), graph, context, beam, rescored)
-
-    def _searched(
-        self,
-        edges: list[Edge],
-        graph: Graph,
-        context: str,
-        beam: _native.Beam,
-        rescored: bool = False,
-    ) -> _native.SearchedGraph:
-        if not (context or graph.is_short):
-            context = "，"  # A lone word may belong anywhere, but more is likely to start a clause.
-        state, before = ending(self.model, context)
-        mixture = (RESCORED_MIXTURE if rescored else MIXTURE)[graph.abbreviated]
-        return _native.SearchedGraph(
-            self.words.vocabulary(), beam, state, edges, len(graph.copies), before, mixture
-        )
-
-    def _first_pass(self, graph: Graph, context: str, nbest: int) -> list[Candidate]:
-        found: dict[str, Candidate] = {}
-        for path in self._search(graph, context, nbest).candidates(nbest):
-            candidate = graph.candidate(path)
-            found.setdefault(candidate.text, candidate)
-        return list(found.values())

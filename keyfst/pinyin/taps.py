@@ -9,7 +9,7 @@ from keyfst.decoder.keyboard import Keyboard
 from keyfst.decoder.touch import DEFAULT_BEAM, TouchDecoder
 from keyfst.logs import Stroke
 from keyfst.model import Model
-from keyfst.pinyin import converter
+from keyfst.pinyin import converter, first_pass
 from keyfst.pinyin.live import PinyinReader
 from keyfst.pinyin.pressed import PressGraph
 from keyfst.results import Candidate, Lattice, Result, check_nbest
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from keyfst.rescore import Rescorer, Scorer
     from keyfst.rescore.readings import Readings
 
-BEAM_SHARE = converter.DEFAULT_BEAM / DEFAULT_BEAM  # So that the two defaults are the same.
+BEAM_SHARE = first_pass.DEFAULT_BEAM / DEFAULT_BEAM  # So that the two defaults are the same.
 
 
 class TapDecoder(TouchDecoder):

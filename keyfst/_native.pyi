@@ -190,6 +190,7 @@ class Keyboard:
         swipes: SwipeModel,
         unknown_word: float,
         spelling_weight: float,
+        name_bonus: float,
     ) -> None: ...
     def key_costs(self, x: float, y: float) -> list[float]: ...
 

@@ -22,6 +22,8 @@ from keyfst.text.place import UNREAD_WORD
 if TYPE_CHECKING:
     from keyfst.arrays import Array
 
+# For a word with a capital that is left as typed. Where nouns have one too, it says less.
+NAME_BONUS, NOUN_BONUS = 2.0, 0.5
 CONTROL_KEYS = {
     BACKSPACE: controls.BACKSPACE,
     SHIFT: controls.SHIFT,
@@ -54,6 +56,7 @@ class Keyboard:
             self.swipes,
             parameters.words.unknown_word,
             parameters.words.spelling_weight,
+            NOUN_BONUS if model.language.capital_nouns else NAME_BONUS,
         )
 
     @cached_property

@@ -9,6 +9,8 @@ namespace {
 // These were chosen on development lists of misspellings, against the right words that they change.
 // When a careful typist has typed a dictionary's word: the price of a slip, and of a mistake.
 constexpr float kSlipOnWord = 4, kMistakeOnWord = 6;
+// Nor do their fingers explain an error, so a word that the lexicon also spells so is likelier.
+constexpr float kOtherSpelling = 0.8f;
 // Any other string is in doubt; a long one less, since it may well be a form that the lexicon
 // lacks.
 constexpr float kDoubt = 5, kDoubtPerLetter = -0.3f;
@@ -39,11 +41,13 @@ Typing::Node Typing::with_respellings(Node ended, uint32_t position, float cost,
     const Node respelled = respell(search_.best_score(ended) + doubt - cost, price);
 
     search_.open(position);
-    for (const Lexicon::Exit& exit : approved)
+    for (Lexicon::Exit exit : approved) {
+        exit.cost *= kOtherSpelling;
         if (exit.right_class == 0 && !search_.vocabulary().is_blocked(exit.unit))
             search_.write(literal.from, {&exit, 1},
                           literal.spatial + cost + search_.capital_cost(model_.lexicon, exit),
                           Kind::kWord, gap);
+    }
     search_.end_word(ended, kImpossible, doubt, Gap::kNothing);
     search_.skip(ended, doubt, /*only_within_units=*/true);
     if (respelled != kNone) search_.end_word(respelled, cost, kImpossible, gap);
@@ -74,7 +78,7 @@ View<Lexicon::Exit> Typing::approved_exits() const {
 Typing::Node Typing::respell(float rival, float price) {
     const Literal& literal = cursors_.back().literal;
     if (literal.length < kShortest) return kNone;
-    if (is_name(literal)) price += kNameCost;
+    if (is_name(literal)) price += keyboard_.name_bonus;
     const size_t first = size() - literal.length + 1;
     search_.set_beam(kBeam);
     search_.open(first - 1);

@@ -11,7 +11,7 @@ from keyfst.adapt.base import Base
 from keyfst.arrays import Array, offsets, ranges
 from keyfst.errors import InputError
 from keyfst.lexicon.spelling import Spelling
-from keyfst.lexicon.units import Unit
+from keyfst.lexicon.units import HYPHEN, Unit
 from keyfst.lm_build.corpus import Corpus
 from keyfst.lm_build.counts import count_with_optional
 from keyfst.lm_build.kneser_ney import Vocabulary, estimate
@@ -76,7 +76,9 @@ def mix(base: Base, text: Text, weight: float | None = None) -> Adapted:
     ngrams = mixed_in(old, estimator.model_of(sentences), weight)
     quantise(ngrams)
     log.info("Packing the model")
-    new_words = [unit.text for unit in added if unit.left == unit.right == 0]
+    new_words = [
+        unit.text for unit in added if unit.left == unit.right == 0 and unit.text != HYPHEN
+    ]
     return Adapted(
         base.stored_with(added, spellings, ngrams, text.sources), weight, gain, new_words
     )

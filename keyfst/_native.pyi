@@ -191,6 +191,7 @@ class Keyboard:
         unknown_word: float,
         spelling_weight: float,
         name_bonus: float,
+        capital_cost: float,
     ) -> None: ...
     def key_costs(self, x: float, y: float) -> list[float]: ...
 

@@ -22,8 +22,8 @@ from keyfst.text.place import UNREAD_WORD
 if TYPE_CHECKING:
     from keyfst.arrays import Array
 
-# For a word with a capital that is left as typed. Where nouns have one too, it says less.
-NAME_BONUS, NOUN_BONUS = 2.0, 0.5
+# The bonus of a capitalised word that is left as typed, and the cost of a capital that was not.
+AMONG_NAMES, AMONG_NOUNS = (2.0, 0.25), (1.5, 0.0)
 CONTROL_KEYS = {
     BACKSPACE: controls.BACKSPACE,
     SHIFT: controls.SHIFT,
@@ -56,7 +56,7 @@ class Keyboard:
             self.swipes,
             parameters.words.unknown_word,
             parameters.words.spelling_weight,
-            NOUN_BONUS if model.language.capital_nouns else NAME_BONUS,
+            *(AMONG_NOUNS if model.language.capital_nouns else AMONG_NAMES),
         )
 
     @cached_property

@@ -230,4 +230,4 @@ def test_an_earlier_word_has_rivals_however_sure_it_is(bundled):
     stream.move(8)
     offered = [suggestion.text.lower() for suggestion in stream.candidates(3)]
     assert offered[0] == "from"
-    assert len(set(offered)) == 3
+    assert offered[1] == "form"

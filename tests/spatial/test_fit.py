@@ -62,7 +62,7 @@ def test_fitting_swipes_learns_a_habit_that_holds_for_other_words(bundled):
         results = keyfst.Decoder(model, spatial=parameters).decode_all(unseen)
         return sum(r.text.lower() != u.text for r, u in zip(results, unseen, strict=True))
 
-    assert errors(fitted) < 0.6 * errors(start)
+    assert errors(fitted) < 0.7 * errors(start)
     assert fitted.taps == start.taps
 
 

@@ -68,7 +68,7 @@ public:
     bool is_spaced() const { return spaced_; }
     bool needs_space(const Exit& exit) const { return spaced_ && exit.right_class == 0; }
 
-    bool is_capitalised(const Exit& exit) const { return has_bit(capitals_, exit.unit); }
+    bool is_capitalised(uint32_t unit) const { return has_bit(capitals_, unit - tag_); }
     std::string_view text(uint32_t unit) const {
         unit -= tag_;
         return {texts_.begin() + text_starts_[unit], text_starts_[unit + 1] - text_starts_[unit]};

@@ -39,7 +39,7 @@ public:
     // What a unit with a capital costs on top, in the nodes that follow.
     void set_capital_cost(float cost) { capital_cost_ = cost; }
     float capital_cost(const Lexicon& lexicon, const Lexicon::Exit& exit) const {
-        return capital_cost_ > 0 && lexicon.is_capitalised(exit) ? capital_cost_ : 0;
+        return capital_cost_ > 0 && lexicon.is_capitalised(lexicon.unit(exit)) ? capital_cost_ : 0;
     }
     // The vocabulary must be of this search's model, and last until the next start.
     Node start(LmState history, const Vocabulary& vocabulary);

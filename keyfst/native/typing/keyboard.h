@@ -38,6 +38,8 @@ struct Keyboard {
     float unknown_word = 0, spelling_weight = 1;
     // How much a capital within a sentence says for a name, which is to be left as it is.
     float name_bonus = 0;
+    // For a word with a capital that nobody typed: a wrong one does more harm than a missing one.
+    float capital_cost = 0;
 
     Point in_key_widths(Point at) const { return {at.x * to_key_widths.x, at.y * to_key_widths.y}; }
     // The touches are in a log's coordinates, and not empty.

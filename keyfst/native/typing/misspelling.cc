@@ -16,6 +16,8 @@ constexpr float kOtherSpelling = 0.8f;
 constexpr float kDoubt = 5, kDoubtPerLetter = -0.3f;
 // Fingers explain most of what others type: only a word that costs more than this is read again.
 constexpr float kSuspectWord = 22, kMistakeAmongSlips = 2;
+// The most for writing a double letter once, which no regular ending explains.
+constexpr float kUndoubled = 4;
 // The look-ahead knows no context, so a reading may seem this much dearer than it will prove.
 constexpr float kContextMargin = 5;
 constexpr Beam kBeam{14, 200, 8};
@@ -119,7 +121,11 @@ Typing::Node Typing::add_respelled_step(size_t at, size_t first, Node before, No
         return search_.close();
     };
 
-    const auto lacking = costs_of(mistakes.place(letter(at - 1), 0, letter(at)));
+    const auto omitted = costs_of(mistakes.place(letter(at - 1), 0, letter(at)));
+    const uint32_t previous = within(at - 1) ? cursors_[at - 1].symbol : kNone;
+    const auto lacking = [&](uint32_t symbol) {
+        return symbol == previous ? std::min(omitted(symbol), kUndoubled) : omitted(symbol);
+    };
     const Node one_more = editable(at - 1) || editable(at) ? detour(from, lacking, 0) : kNone;
     const Node two_more = detour(one_more, lacking, 0);
     const Node swapped = editable(at - 1) && editable(at)

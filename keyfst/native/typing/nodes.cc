@@ -161,9 +161,13 @@ void Typing::write_passage(Node from, const Passage& passage, float cost) {
 void Typing::write_swipes(Node from, View<SwipeReader::Reading> readings, float cost) {
     float best = kImpossible;
     for (const SwipeReader::Reading& reading : readings) best = std::min(best, reading.cost);
-    for (const SwipeReader::Reading& reading : readings)
-        search_.write(from, reading.units, cost + reading.cost - best, Kind::kSwipedWord,
+    for (const SwipeReader::Reading& reading : readings) {
+        const Lexicon::Exit& last = reading.units.back();
+        const Lexicon& lexicon = search_.vocabulary().of(last.unit);
+        const float capital = lexicon.is_capitalised(last.unit) ? keyboard_.capital_cost : 0;
+        search_.write(from, reading.units, cost + capital + reading.cost - best, Kind::kSwipedWord,
                       Gap::kNothing);
+    }
 }
 
 }  // namespace keyfst

@@ -20,6 +20,7 @@ constexpr float kCompletionBeam = 25;
 constexpr uint32_t kHistoriesPerCompletion = 4;
 // Someone who types carefully, and uses shift elsewhere, would have used it here.
 constexpr float kUnaskedCapitalCost = 2.5f;
+constexpr float kCarefulCapitals = 6;  // times the usual cost, if they never use shift
 constexpr float kDeadCentre = 0.01f;  // in key widths
 // The keys at a swipe's corners are its literal: a last resort.
 constexpr float kLiteralSwipeCost = 20;
@@ -49,7 +50,7 @@ Typing::Typing(const Vocabulary& vocabulary, const Keyboard& keyboard, Options o
 
 void Typing::restart(LmState history, const Vocabulary& vocabulary) {
     search_.set_beam(options_.narrow);
-    search_.set_capital_cost(0);
+    search_.set_capital_cost(keyboard_.capital_cost);
     const Node start = search_.start(history, vocabulary);
     cursors_.assign(1, Cursor{start, empty_literal(start), Typist(taps_)});
     typed_.clear();
@@ -227,8 +228,9 @@ void Typing::use_cursors_beam() {
     beam.width += kBeamPerCare * care();
     search_.set_beam(beam);
     const Cursor& last = cursors_.back();
-    const bool means_small = last.uses_shift && !last.literal.capital && is_careful(last.literal);
-    search_.set_capital_cost(means_small ? kUnaskedCapitalCost : 0);
+    float capital = keyboard_.capital_cost;
+    if (is_careful(last.literal)) capital = last.uses_shift ? kUnaskedCapitalCost : kCarefulCapitals * capital;
+    search_.set_capital_cost(last.literal.capital ? 0 : capital);
 }
 
 void Typing::truncate(size_t size) {

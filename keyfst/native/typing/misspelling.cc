@@ -20,7 +20,6 @@ constexpr float kSuspectWord = 22, kMistakeAmongSlips = 2;
 constexpr float kUndoubled = 4;
 // The look-ahead knows no context, so a reading may seem this much dearer than it will prove.
 constexpr float kContextMargin = 5;
-constexpr Beam kBeam{14, 200, 8};
 constexpr uint32_t kShortest = 3, kLongest = 40;
 
 }  // namespace
@@ -82,7 +81,7 @@ Typing::Node Typing::respell(float rival, float price) {
     if (literal.length < kShortest) return kNone;
     if (is_name(literal)) price += keyboard_.name_bonus;
     const size_t first = size() - literal.length + 1;
-    search_.set_beam(kBeam);
+    search_.set_beam(options_.wide);
     search_.open(first - 1);
     search_.skip(literal.from, price, /*only_within_units=*/false);
     Node before = kNone, node = search_.close();

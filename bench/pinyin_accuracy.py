@@ -13,7 +13,10 @@ from keyfst.pinyin.dictionaries import read_dictionary
 from keyfst.pinyin.scores import RANKS
 
 RIME = Path("/usr/share/rime-data/pinyin_simp.dict.yaml")  # Debian's rime-data-pinyin-simp.
-TUNES = {"Concat": "--style concat --constrained --abbreviated"}
+TUNES = {
+    "Renormalised": "--constrained --abbreviated --steps 0",  # The loss's softmax, and no training.
+    "Concat": "--style concat --constrained --abbreviated",
+}
 SCHEDULE = "--steps 800 --batch 16 --warmup 30 --rate 3e-4 --dropout 0"
 
 
@@ -61,7 +64,7 @@ def _tuned(places, name, options):
             *texts,
             "--base",
             "zh-gpt",
-            *f"{options} {SCHEDULE}".split(),
+            *f"{SCHEDULE} {options}".split(),
             "-o",
             folder,
         )

@@ -1,4 +1,8 @@
-"""Sorting words into classes by their neighbours, so that a rare word borrows from its like."""
+"""Sorting words into classes by their neighbours, so that a rare word borrows from its like.
+
+Unlike in `lm_build.word_classes`, a word has a class for each side, and one that never occurs is
+placed by its part of speech.
+"""
 
 import numpy as np
 

@@ -21,7 +21,7 @@ constexpr uint32_t kHistoriesPerCompletion = 4;
 // Someone who types carefully, and uses shift elsewhere, would have used it here.
 constexpr float kUnaskedCapitalCost = 2.5f;
 constexpr float kCarefulCapitals = 6;  // times the usual cost, if they never use shift
-constexpr float kDeadCentre = 0.01f;  // in key widths
+constexpr float kDeadCentre = 0.01f;   // in key widths
 // The keys at a swipe's corners are its literal: a last resort.
 constexpr float kLiteralSwipeCost = 20;
 // Keeps the work of one step small, however long its word.
@@ -229,7 +229,8 @@ void Typing::use_cursors_beam() {
     search_.set_beam(beam);
     const Cursor& last = cursors_.back();
     float capital = keyboard_.capital_cost;
-    if (is_careful(last.literal)) capital = last.uses_shift ? kUnaskedCapitalCost : kCarefulCapitals * capital;
+    if (is_careful(last.literal))
+        capital = last.uses_shift ? kUnaskedCapitalCost : kCarefulCapitals * capital;
     search_.set_capital_cost(last.literal.capital ? 0 : capital);
 }
 

@@ -190,7 +190,6 @@ class Keyboard:
         swipes: SwipeModel,
         unknown_word: float,
         spelling_weight: float,
-        name_bonus: float,
         capital_cost: float,
     ) -> None: ...
     def key_costs(self, x: float, y: float) -> list[float]: ...

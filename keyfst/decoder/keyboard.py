@@ -22,8 +22,7 @@ from keyfst.text.place import UNREAD_WORD
 if TYPE_CHECKING:
     from keyfst.arrays import Array
 
-# The bonus of a capitalised word that is left as typed, and the cost of a capital that was not.
-AMONG_NAMES, AMONG_NOUNS = (2.0, 0.25), (1.5, 0.0)
+CAPITAL_COST = 0.25  # For one that was not typed, in a language where few words have one.
 CONTROL_KEYS = {
     BACKSPACE: controls.BACKSPACE,
     SHIFT: controls.SHIFT,
@@ -56,7 +55,7 @@ class Keyboard:
             self.swipes,
             parameters.words.unknown_word,
             parameters.words.spelling_weight,
-            *(AMONG_NOUNS if model.language.capital_nouns else AMONG_NAMES),
+            0 if model.language.capital_nouns else CAPITAL_COST,
         )
 
     @cached_property

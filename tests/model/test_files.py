@@ -37,6 +37,17 @@ def test_a_model_of_each_released_format_opens_whole():
     assert (summarise(model)["ngrams"], best.language) == (236, pytest.approx(17.948, abs=0.01))
 
 
+def test_a_model_of_format_2_keeps_its_abbreviations_and_mistakes():
+    model = keyfst.Model(Path(__file__).parents[1] / "data" / "format-2.keyfst")
+    corrected = keyfst.Decoder(model).correct("der dompf stört evtl. die moschinen").text
+    assert (corrected, summarise(model)["ngrams"]) == ("Der Dampf stört evtl. die Maschinen", 238)
+
+
+def test_a_model_of_format_1_takes_its_languages_abbreviations():
+    decoder = keyfst.Decoder(Path(__file__).parents[1] / "data" / "format-1.keyfst")
+    assert decoder.correct("der dampf stört evtl. nicht").text == "Der Dampf stört evtl. nicht"
+
+
 def test_every_flipped_bit_is_refused(build, tmp_path):
     whole = build("a b\n", "en").path.read_bytes()
     with (tmp_path / "flipped").open("wb", buffering=0) as file:

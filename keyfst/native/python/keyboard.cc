@@ -51,20 +51,19 @@ void bind_keyboard(nb::module_& module) {
             "__init__",
             [](Keyboard* self, const Model& model, std::pair<float, float> scale,
                std::vector<Character> keys, TapModel taps, SwipeModel swipes, float unknown_word,
-               float spelling_weight, float name_bonus, float capital_cost) {
+               float spelling_weight, float capital_cost) {
                 Keyboard keyboard{{scale.first, scale.second},
                                   keys,
                                   taps,
                                   swipes,
                                   unknown_word,
                                   spelling_weight,
-                                  name_bonus,
                                   capital_cost};
                 keyboard.check(model);
                 new (self) Keyboard(std::move(keyboard));
             },
             "model"_a, "to_key_widths"_a, "keys"_a, "taps"_a, "swipes"_a, "unknown_word"_a,
-            "spelling_weight"_a, "name_bonus"_a, "capital_cost"_a)
+            "spelling_weight"_a, "capital_cost"_a)
         .def(
             "key_costs",
             [](const Keyboard& self, float x, float y) {

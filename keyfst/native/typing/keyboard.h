@@ -36,8 +36,6 @@ struct Keyboard {
     SwipeModel swipes;
     // A word outside the lexicon costs <unk>, `unknown_word`, and its spelling times this weight.
     float unknown_word = 0, spelling_weight = 1;
-    // How much a capital within a sentence says for a name, which is to be left as it is.
-    float name_bonus = 0;
     // For a word with a capital that nobody typed: a wrong one does more harm than a missing one.
     float capital_cost = 0;
 

@@ -46,7 +46,7 @@ void Typing::write_literal(const Cursor& cursor, float cost, Gap gap) {
     if (literal.length == 0) return search_.copy(literal.from, {}, cost, Kind::kBlank, gap);
 
     Lexicon::Exit word{kNone, NgramModel::kUnknown, 0, keyboard_.unknown_word, 0};
-    if (is_careful(literal)) word.cost -= kCareCost + (is_name(literal) ? keyboard_.name_bonus : 0);
+    if (is_careful(literal)) word.cost -= kCareCost + (is_name(literal) ? kNameCost : 0);
     if (!catch_up(literal, search_.room_to_write(literal.from) - cost - word.cost)) return;
     const float lower = model_.spelling.finish(literal.state);
     const float capital = model_.spelling.score(literal.state, Model::kCapitalEnd).cost;

@@ -17,7 +17,7 @@ constexpr float kDoubt = 5, kDoubtPerLetter = -0.3f;
 // Fingers explain most of what others type: only a word that costs more than this is read again.
 constexpr float kSuspectWord = 22, kMistakeAmongSlips = 2;
 // The most for writing a double letter once, which no regular ending explains.
-constexpr float kUndoubled = 4;
+constexpr float kUndoubled = 3;
 // The look-ahead knows no context, so a reading may seem this much dearer than it will prove.
 constexpr float kContextMargin = 5;
 constexpr uint32_t kShortest = 3, kLongest = 40;
@@ -79,7 +79,7 @@ View<Lexicon::Exit> Typing::approved_exits() const {
 Typing::Node Typing::respell(float rival, float price) {
     const Literal& literal = cursors_.back().literal;
     if (literal.length < kShortest) return kNone;
-    if (is_name(literal)) price += keyboard_.name_bonus;
+    if (is_name(literal)) price += kNameCost;
     const size_t first = size() - literal.length + 1;
     search_.set_beam(options_.wide);
     search_.open(first - 1);

@@ -46,10 +46,8 @@ void walk(Archive& archive, Field& field) {
         walk_all(archive, centres, keys, costs, vowels, weights, rescorer, scale, beam, any_break,
                  common_break);
     } else if constexpr (std::is_same_v<Field, Keyboard>) {
-        auto& [scale, keys, taps, swipes, unknown_word, spelling_weight, name_bonus, capital_cost] =
-            field;
-        walk_all(archive, scale, keys, taps, swipes, unknown_word, spelling_weight, name_bonus,
-                 capital_cost);
+        auto& [scale, keys, taps, swipes, unknown_word, spelling_weight, capital_cost] = field;
+        walk_all(archive, scale, keys, taps, swipes, unknown_word, spelling_weight, capital_cost);
     } else {  // a vector or a string
         uint64_t size = field.size();
         walk(archive, size);

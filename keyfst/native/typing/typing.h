@@ -165,7 +165,7 @@ private:
     Node add_respelled_step(size_t at, size_t first, Node before, Node from, float most);
 
     // Someone who hits the very centres of the keys also slips less, and means what they spell.
-    static constexpr float kCarefulMiss = 0.1f, kCareCost = 2.5f;
+    static constexpr float kCarefulMiss = 0.1f, kCareCost = 2.5f, kNameCost = 2;
 
     const Model& model_;
     const Keyboard& keyboard_;

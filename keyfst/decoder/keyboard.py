@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from keyfst import _native
 from keyfst._native import MAX_STROKES, NONE, Role, Shift
 from keyfst.editor import presses as controls
-from keyfst.editor.presses import Press, Presses, exact
+from keyfst.editor.presses import Press, Presses, exact, typed_text
 from keyfst.errors import InputError
 from keyfst.model import Model
 from keyfst.spatial.layout import BACKSPACE, CAPS_LOCK, SHIFT, SPACE, Key, Layout, key_for
@@ -43,6 +43,11 @@ class Keyboard:
             label: (layout.keys[key].x, layout.keys[key].y, 0.0)
             for label, key in self._keys.items()
         }
+        self._own_keys = {
+            n: key.label
+            for n, key in enumerate(layout.keys)
+            if len(key.letters) == len(key.label) == 1
+        }
         self._tap = lru_cache(1024)(self._centred_tap)
         self.swipes = swipe_model(
             layout, model.info.symbols, model.language, parameters, word_break
@@ -68,12 +73,14 @@ class Keyboard:
 
     def presses(self, strokes: Sequence[Stroke]) -> list[Press]:
         """The keys that were hit, shift and backspace included."""
-        presses = []
+        presses, own_keys = [], self._own_keys
         for (key, centred), stroke in zip(
             _native.keys_hit(self.native, strokes), strokes, strict=True
         ):
             if isinstance(stroke, str):
                 presses += exact(with_composed_letters(stroke))
+            elif letter := own_keys.get(key):  # Most strokes; it only saves time.
+                presses.append(Press(letter, stroke))
             elif key == NONE:
                 presses.append(Press(UNREAD_WORD, stroke))
             else:
@@ -88,8 +95,10 @@ class Keyboard:
 
     def remaining(self, strokes: Sequence[Stroke]) -> list[Press]:
         """The presses that are left after shift and backspace have done their work."""
-        presses = Presses(self.casing)
-        for press in self.presses(strokes):
+        pressed, presses = self.presses(strokes), Presses(self.casing)
+        if set(controls.CONTROLS).isdisjoint(typed_text(pressed)):
+            return pressed
+        for press in pressed:
             presses.add(press)
         return presses.items
 

@@ -18,6 +18,7 @@ from keyfst.text.tokens import Kind, is_within_word, kind_of, tokeniser
 PASSING = Step()  # For each press of a passage but the first.
 LONGEST_PASSAGE = 2000  # Live typing reads the last one again for each press.
 LONGEST_ACRONYM, RECENT = 4, 6  # After this many characters in capitals, it is just shouting.
+_UNSHIFTED = Shift.NONE  # An enum's members are slow to look up for each press.
 _DOUBT = "\0"  # In place of a tap that may be a mark or a letter, so that it is a token of its own.
 _ANY_LETTER = "ʔ"  # In place of a shared key's letters: it has no case, and is in no abbreviation.
 _LAST_RUN = regex.compile(r"(?r)\S*\Z")
@@ -59,7 +60,7 @@ class Stepper:
                 return map(self._letter, token)
             return [
                 p.points
-                if p.points and p.shift is Shift.NONE and not p.doubtful
+                if p.points and p.shift is _UNSHIFTED and not p.doubtful
                 else self._in_word(p)
                 for p in presses
             ]

@@ -21,7 +21,7 @@ RESCORED = (
     ("imk", "en", SMOL, 1),
     *((f"{language}-swipe.sim", language, XLM_R, 2) for language in ("de", "nl", "da")),
 )
-PINYIN_STEP = 3
+PINYIN_STEP = 2
 TIMED = ("hws-enron", "en", SMOL, "Causal", 3), ("nl-swipe.sim", "nl", XLM_R, "Masked", 8)
 READINGS = 8
 COMPARED = "before", "after", "points (95% interval)", "fewer errors"

@@ -5,13 +5,17 @@
 
 namespace keyfst {
 
+constexpr float kNameCost = 4, kNameOrNounCost = 2;
+
 bool Typing::is_careful(const Literal& literal) {
     return literal.squared_misses < kCarefulMiss * kCarefulMiss * literal.length;
 }
 
-// A capital within a sentence is often a name's, and names are spelled in many ways.
-bool Typing::is_name(const Literal& literal) const {
-    return literal.capital && search_.best_history(literal.from) != model_.language.start();
+// For changing a word with a capital within a sentence, since names are spelled in many ways.
+float Typing::name_cost(const Literal& literal) const {
+    if (!literal.capital || search_.best_history(literal.from) == model_.language.start()) return 0;
+    const bool capitals_are_rare = keyboard_.capital_cost > 0;
+    return capitals_are_rare ? kNameCost : kNameOrNounCost;
 }
 
 // Exact text, a lone letter that was plainly meant, and a user's own word are never corrected.
@@ -46,7 +50,7 @@ void Typing::write_literal(const Cursor& cursor, float cost, Gap gap) {
     if (literal.length == 0) return search_.copy(literal.from, {}, cost, Kind::kBlank, gap);
 
     Lexicon::Exit word{kNone, NgramModel::kUnknown, 0, keyboard_.unknown_word, 0};
-    if (is_careful(literal)) word.cost -= kCareCost + (is_name(literal) ? kNameCost : 0);
+    if (is_careful(literal)) word.cost -= kCareCost + name_cost(literal);
     if (!catch_up(literal, search_.room_to_write(literal.from) - cost - word.cost)) return;
     const float lower = model_.spelling.finish(literal.state);
     const float capital = model_.spelling.score(literal.state, Model::kCapitalEnd).cost;

@@ -79,7 +79,7 @@ View<Lexicon::Exit> Typing::approved_exits() const {
 Typing::Node Typing::respell(float rival, float price) {
     const Literal& literal = cursors_.back().literal;
     if (literal.length < kShortest) return kNone;
-    if (is_name(literal)) price += kNameCost;
+    price += name_cost(literal);
     const size_t first = size() - literal.length + 1;
     search_.set_beam(options_.wide);
     search_.open(first - 1);

@@ -153,7 +153,7 @@ private:
     void write_literal(const Cursor& cursor, float cost, Gap gap);
     void spell(Literal& literal, uint32_t symbol) const;
     bool catch_up(Literal& literal, float most) const;
-    bool is_name(const Literal& literal) const;
+    float name_cost(const Literal& literal) const;
     static bool is_careful(const Literal& literal);
     Literal empty_literal(Node from) const { return {from, model_.spelling.start()}; }
 
@@ -165,7 +165,7 @@ private:
     Node add_respelled_step(size_t at, size_t first, Node before, Node from, float most);
 
     // Someone who hits the very centres of the keys also slips less, and means what they spell.
-    static constexpr float kCarefulMiss = 0.1f, kCareCost = 2.5f, kNameCost = 2;
+    static constexpr float kCarefulMiss = 0.1f, kCareCost = 2.5f;
 
     const Model& model_;
     const Keyboard& keyboard_;

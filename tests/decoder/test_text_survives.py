@@ -91,3 +91,16 @@ def test_a_wide_beam_does_bounded_work_for_each_tap(bundled):
     chance, decoder = random.Random(0), keyfst.Decoder(bundled("de").model, beam=40)
     lattice = decoder.lattice([[(chance.random(), chance.random(), 0)] for _ in range(300)])
     assert len(lattice.source) < 4_000_000
+
+
+@pytest.mark.parametrize("beam", [0.5, 2, 4, 12])
+def test_there_is_always_a_reading(bundled, beam):
+    chance, decoder = random.Random(beam), keyfst.Decoder(bundled("de").model, beam=beam)
+    text = keyfst.files.read_text(keyfst.files.DATA / "samples" / "de.txt").replace("\n", " ")
+    for spread in (0, 0.02, 0.05) * 5:
+        strokes = [
+            [(x + chance.gauss(0, spread), y + chance.gauss(0, 2 * spread), 0) for x, y, _ in stroke]
+            if isinstance(stroke, list) else stroke
+            for stroke in decoder.keyboard.strokes(text)
+        ]  # fmt: skip
+        assert len(decoder.decode(strokes).text.split()) > len(text.split()) / 2

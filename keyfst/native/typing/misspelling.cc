@@ -49,7 +49,7 @@ Typing::Node Typing::with_respellings(Node ended, uint32_t position, float cost,
                           literal.spatial + cost + search_.capital_cost(model_.lexicon, exit),
                           Kind::kWord, gap);
     }
-    search_.end_word(ended, kImpossible, doubt, Gap::kNothing);
+    search_.copy(ended, {}, doubt, Kind::kBlank, Gap::kNothing);
     search_.skip(ended, doubt, /*only_within_units=*/true);
     if (respelled != kNone) search_.end_word(respelled, cost, kImpossible, gap);
     return search_.close();

@@ -10,6 +10,7 @@ from bench import (
     interfaces,
     live,
     pinyin_accuracy,
+    pinyin_gpt,
     pinyin_speed,
     pinyin_touch,
     second_pass,
@@ -20,7 +21,7 @@ from bench.harness import Places
 BENCHMARKS = {
     function.__name__: function
     for function in (
-        *(speed.taps, speed.swipes, pinyin_speed.pinyin, pinyin_speed.gpt, speed.building),
+        *(speed.taps, speed.swipes, pinyin_speed.pinyin, pinyin_gpt.gpt, speed.building),
         *(accuracy.accuracy, accuracy.splitting, accuracy.experiment),
         *(pinyin_touch.pinyin_touch, pinyin_accuracy.pinyin_readings, pinyin_accuracy.pinyin_paper),
         *(everyday.misspellings, everyday.chat),

@@ -1,4 +1,4 @@
-"""Pinyin beside its peers, on one core. Ours is the whole command, less its start-up."""
+"""Pinyin's first pass beside libime, on one core. Ours is the whole command, less its start-up."""
 
 import json
 import statistics
@@ -7,8 +7,7 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
-from bench.harness import REPEATS, keyfst, peer, run, show, spread
-from keyfst import files
+from bench.harness import REPEATS, keyfst, run, show, spread
 from keyfst.pinyin import read_cases
 from keyfst.pinyin.scores import Precision
 
@@ -64,13 +63,3 @@ def pinyin(places):
     for beam in (6, 8.5, 12):
         systems["keyfst", beam] = partial(ours, places.cases, ("--gpt", "none", "--beam", beam))
     race(places, "pinyin", "Pinyin, first pass", systems, REPEATS)
-
-
-def gpt(places):
-    lines = [line for number, line in files.read_lines(places.cases) if number % 12 == 0]
-    cases, base = places.write("cases.jsonl", lines), places.shared / "pinyin" / "gpt-base"
-    systems = {
-        ("transformers", 16): lambda abbreviate: peer("beam_search", base, cases, *abbreviate),
-        ("keyfst", 8.5): partial(ours, cases, ()),
-    }
-    race(places, "gpt", "Pinyin with the GPT, every twelfth case", systems, 2)

@@ -6,6 +6,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 from bench import (
     accuracy,
+    building,
     everyday,
     interfaces,
     live,
@@ -21,7 +22,7 @@ from bench.harness import Places
 BENCHMARKS = {
     function.__name__: function
     for function in (
-        *(speed.taps, speed.swipes, pinyin_speed.pinyin, pinyin_gpt.gpt, speed.building),
+        *(speed.taps, speed.swipes, pinyin_speed.pinyin, pinyin_gpt.gpt, building.building),
         *(accuracy.accuracy, accuracy.splitting, accuracy.experiment),
         *(pinyin_touch.pinyin_touch, pinyin_accuracy.pinyin_readings, pinyin_accuracy.pinyin_paper),
         *(everyday.misspellings, everyday.chat),

@@ -80,13 +80,3 @@ def word_acceptor_by_recursion(units: Sequence[Unit]) -> Fst:
 def word_lexicon(subwords: Fst, words: Fst) -> Fst:
     """L_w = (L_s L_s*) ∘ W: from the symbols of one word to each of its analyses."""
     return subwords.plus @ words
-
-
-def token_mapper(tokens: Iterable[int]) -> Fst:
-    """U: from each unit to the token that stands for it in G, which is mostly itself."""
-    mapper = Fst()
-    state = mapper.add_state()
-    free = pynini.Weight.one("tropical")
-    for unit, token in enumerate(tokens):
-        mapper.add_arc(state, pynini.Arc(unit + 1, token + 1, free, state))
-    return mapper.set_start(state).set_final(state)

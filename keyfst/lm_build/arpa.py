@@ -21,6 +21,7 @@ _RESERVED_IN_CAPITALS = {token.upper(): token for token in RESERVED}
 _IRSTLM = ("iARPA", "qARPA", "blmt", "Qblmt")  # Intermediate, quantised and binary.
 _DECLARATION = re.compile(r"ngram\s+(\d+)\s*=\s*(\d+)")
 _HEADING = re.compile(r"\\(\d+)-grams:")
+_LINES_AT_ONCE = 100_000
 _FIELDS = re.compile(r"[^ \t]+")
 
 
@@ -29,21 +30,27 @@ def write_arpa(ngrams: Ngrams, tokens: Sequence[str], file: IO[str]) -> None:
     file.write("\\data\\\n")
     for order, rows in enumerate(orders, 1):
         file.write(f"ngram {order}={rows.stop - rows.start}\n")
-    prefixes, first_prefix = [""], 0
+    last_words = np.array(tokens, object)
+    words = last_words + " "
     for order, rows in enumerate(orders, 1):
         file.write(f"\n\\{order}-grams:\n")
-        pairs = zip(ngrams.parent[rows].tolist(), ngrams.token[rows].tolist(), strict=True)
-        texts = [prefixes[parent - first_prefix] + tokens[token] for parent, token in pairs]
-        costs, backoffs = (
-            (ngrams.cost[rows] / NATS).tolist(),
-            (ngrams.backoff[rows] / NATS).tolist(),
-        )
-        file.writelines(
-            f"{cost:.9g}\t{text}\t{backoff:.9g}\n" if backoff else f"{cost:.9g}\t{text}\n"
-            for cost, text, backoff in zip(costs, texts, backoffs, strict=True)
-        )
-        prefixes, first_prefix = [f"{text} " for text in texts], rows.start
+        for first in range(rows.start, rows.stop, _LINES_AT_ONCE):
+            chunk = np.arange(first, min(first + _LINES_AT_ONCE, rows.stop))
+            columns, history = [last_words[ngrams.token[chunk]]], chunk
+            for _ in range(order - 1):
+                history = ngrams.parent[history]
+                columns.insert(0, words[ngrams.token[history]])
+            costs = _numbers(ngrams.cost[chunk], "{:.9g}\t")
+            backoffs = _numbers(ngrams.backoff[chunk], "\t{:.9g}\n")
+            backoffs[ngrams.backoff[chunk] == 0] = "\n"
+            file.write("".join(np.column_stack([costs, *columns, backoffs]).ravel().tolist()))
     file.write("\n\\end\\\n")
+
+
+def _numbers(costs: Array, form: str) -> Array:
+    """As texts of log10 probabilities. A model's costs are quantised, so few of them differ."""
+    distinct, which = np.unique(costs, return_inverse=True)
+    return np.array(list(map(form.format, (distinct / NATS).tolist())), object)[which]
 
 
 def read_arpa(path: files.StrPath) -> tuple[Ngrams, list[str]]:

@@ -4,7 +4,9 @@ from functools import cache
 
 import numpy as np
 
+from keyfst.arrays import Array
 from keyfst.errors import needs_extra
+from keyfst.fst_table import Arcs, vector_fst
 from keyfst.lm_build.ngrams import BEGIN, END, Ngrams
 
 with needs_extra("build"):
@@ -17,23 +19,23 @@ def grammar_fst(ngrams: Ngrams, backoff_label: int = 0) -> pynini.Fst:
     With a label that composition treats as failure, G is exact. With epsilon it is the usual
     approximation, in which a path may back off although it need not. Final weights are exact.
     """
-    rows, following = ngrams.states()
-    weight = cache(lambda cost: pynini.Weight("tropical", cost))
-    grammar = pynini.Fst()
-    grammar.add_states(len(rows))
-    grammar.set_start(following[BEGIN + 1])
-    for state, cost in enumerate(ngrams.score(rows, np.full(len(rows), END)).tolist()):
-        grammar.set_final(state, weight(cost))
+    start, finals, words, backoffs = grammar_table(ngrams)
+    backoffs = backoffs._replace(input=backoff_label, output=backoff_label)
+    return pynini.Fst.read_from_string(vector_fst(start, finals, words, backoffs))
 
+
+def grammar_table(ngrams: Ngrams) -> tuple[int, Array, Arcs, Arcs]:
+    """The start, the final costs, the arcs of words, and those that back off on epsilon."""
+    rows, following = ngrams.states()
     words, histories = np.flatnonzero(ngrams.token > END), rows[1:]
-    sources = following[np.concatenate([ngrams.parent[words], histories])]
-    labels = np.concatenate([ngrams.token[words] + 1, np.full(len(histories), backoff_label)])
-    costs = np.concatenate([ngrams.cost[words], ngrams.backoff[histories]])
-    targets = following[np.concatenate([words, ngrams.suffix[histories]])]
-    columns = sources.tolist(), labels.tolist(), costs.tolist(), targets.tolist()
-    for source, label, cost, target in zip(*columns, strict=True):
-        grammar.add_arc(source, pynini.Arc(label, label, weight(cost), target))
-    return grammar.arcsort()
+    sources, labels = following[ngrams.parent[words]], ngrams.token[words] + 1
+    shorter = following[ngrams.suffix[histories]]
+    return (
+        following[BEGIN + 1],
+        ngrams.score(rows, np.full(len(rows), END)),
+        Arcs(sources, following[words], labels, labels, ngrams.cost[words]),
+        Arcs(following[histories], shorter, 0, 0, ngrams.backoff[histories]),
+    )
 
 
 def compose_with_failures(left: pynini.Fst, grammar: pynini.Fst, failure: int) -> pynini.Fst:

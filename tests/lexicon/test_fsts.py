@@ -80,7 +80,10 @@ def test_exported_fsts_compose_to_the_models_own_scores(german, tmp_path):
     ls, w, lw, u, g = (
         pynini.Fst.read(tmp_path / f"{name}.fst") for name in ("Ls", "W", "Lw", "U", "G")
     )
-    assert pynini.isomorphic(ls.plus @ w, lw)
+    assert all(fst.verify() for fst in (ls, w, lw, u, g))
+    labels = pynini.EncodeMapper(encode_labels=True)
+    both = (fst.rmepsilon().encode(labels) for fst in (lw.copy(), ls.plus @ w))
+    assert pynini.equivalent(*map(pynini.determinize, both))
     best = pynini.shortestpath(chain(map(keys.find, "dampfhaus")) @ lw)
     assert best.string(names) == "dampf|1 1|Haus"
     assert (best @ u @ g).num_states() > 0

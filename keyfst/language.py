@@ -1,5 +1,6 @@
 """What differs between languages. Each is a TOML file in data/languages."""
 
+from pathlib import Path
 from typing import Annotated
 
 import msgspec
@@ -50,7 +51,7 @@ class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     name: str
     title: str = ""  # What its speakers call it.
-    layout: str = "qwerty"
+    layout: str | tuple[str, ...] = "qwerty"  # A name, a file, or its rows.
     spaced: bool = True
     capital_nouns: bool = False
     capital_digraphs: tuple[str, ...] = ()
@@ -78,9 +79,10 @@ class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         """A bundled language, or one from a file."""
         path = files.find(name, "languages", ".toml")
         try:
-            return msgspec.toml.decode(files.read_text(path), type=cls)
+            language = msgspec.toml.decode(files.read_text(path), type=cls)
         except msgspec.DecodeError as error:
             raise InputError(f"{error}; see docs/languages.md for the format", path) from error
+        return msgspec.structs.replace(language, layout=_beside(path, language.layout))
 
     def with_text_rules(self) -> "Language":
         """For a model of format 1, which has none: those of the bundled language of this name."""
@@ -89,3 +91,11 @@ class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         bundled = Language.load(self.name)
         rules = {field: getattr(bundled, field) for field in _TEXT_RULES.split()}
         return msgspec.structs.replace(self, **rules)
+
+
+def _beside(path: Path, layout: str | tuple[str, ...]) -> str | tuple[str, ...]:
+    """A layout that a language file names is looked for beside it first."""
+    for suffix in ("", ".json", ".txt") if isinstance(layout, str) else ():
+        if (file := path.parent / f"{layout}{suffix}").is_file() and file.suffix != path.suffix:
+            return str(file.absolute())
+    return layout

@@ -18,7 +18,7 @@ import numpy as np
 from keyfst import Model, Utterance, read_log
 from keyfst.fit import Sample, fit
 from keyfst.fit.variations import made_up_swipe
-from keyfst.spatial.layout import Layout, key_for
+from keyfst.spatial.layout import key_for
 from keyfst.spatial.parameters import DEFAULTS, Parameters, SpaceBar, Taps
 
 MADE_UP_SWIPES = 5000  # For each language.
@@ -38,7 +38,7 @@ CHOSEN_SWIPE_WEIGHTS = {"doubled": 0.55, "lifted": 5.2}
 
 def made_up_swipes(model: Model, text: Path) -> Iterator[Utterance]:
     """Each word has only the one before it as context, since the model knows these sentences."""
-    layout, random = Layout.load(model.language.layout), np.random.default_rng(0)
+    layout, random = model.layout, np.random.default_rng(0)
     numbers, scale = layout.key_numbers(), (*layout.to_key_widths, 1)
     centres = [(key.x * scale[0], key.y * scale[1]) for key in layout.keys]
     with lzma.open(text, "rt", encoding="utf-8") as lines:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 
 from keyfst import files
 from keyfst._native import CAPITAL_END, FIRST_LETTER
@@ -22,6 +23,7 @@ from keyfst.lm_build.ngrams import END, UNKNOWN, Ngrams
 from keyfst.lm_build.prune import prune, quantise
 from keyfst.model.header import Info
 from keyfst.model.stored import StoredModel, StoredNgrams, StoredTree, StoredUnits
+from keyfst.spatial.layout import Layout
 
 SPELLING_ORDER, SPELLING_NGRAMS = 4, 40_000
 MAX_SYMBOLS = 30_000
@@ -78,8 +80,10 @@ def assemble(
 
     corrections = grammar.corrections + [0.0] * (classes - len(grammar.corrections))
     names = [Path(source).name for source in sources]
+    layout = Layout.of_language(language)
+    language = replace(language, layout=layout.name)  # Its path is the builder's own business.
     return StoredModel(
-        Info(language, symbols, classes, corrections, grammar.renormalized, names),
+        Info(language, symbols, classes, corrections, grammar.renormalized, names, layout),
         StoredUnits.pack(units),
         StoredTree.pack(tree),
         StoredNgrams.pack(grammar.ngrams),

@@ -16,6 +16,7 @@ from keyfst.evaluation.tables import table
 from keyfst.experiment import HEADINGS, Experiment
 from keyfst.language import Language
 from keyfst.model import Model
+from keyfst.spatial.layout import Layout
 
 
 def build(options: Namespace) -> None:
@@ -24,6 +25,7 @@ def build(options: Namespace) -> None:
         raise InputError("give either a corpus, or --arpa with no other files than --words")
     show_stages()
     language, renormalize = Language.load(options.lang), not options.no_renormalize
+    Layout.of_language(language)  # So that a fault in it costs no time.
     if not language.spaced:
         raise InputError("build Chinese models with `keyfst pinyin build`")
     settings = Settings(

@@ -43,6 +43,7 @@ def make_parser() -> ArgumentParser:
     _decoding(command)
     add_measuring_commands(command)
     add_model_commands(command)
+    _layout(command)
     add_log_commands(command)
     add_pinyin_commands(
         command("pinyin", "", "convert pinyin, and build, train and measure its models")
@@ -106,6 +107,22 @@ def _decoding(command: AddCommand) -> None:
     )
     decoder_options(correct)
     output_options(correct)
+
+
+def _layout(command: AddCommand) -> None:
+    layout = command("layout", "layouts:layout", "make a keyboard's layout from its rows")
+    layout.add_argument(
+        "rows",
+        nargs="+",
+        type=text,
+        metavar="ROW",
+        help="the letters of each row from the top, or labels with spaces between them; "
+        "or else one file of rows, or any other layout",
+    )
+    output_option(layout)
+    layout.add_argument(
+        "--draw", type=Kind.PICTURE.output, metavar="FILE", help="as a .png, .svg or .pdf file"
+    )
 
 
 def _words(command: AddCommand) -> None:

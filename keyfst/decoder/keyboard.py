@@ -11,8 +11,9 @@ from keyfst.editor import presses as controls
 from keyfst.editor.presses import Press, Presses, exact, typed_text
 from keyfst.errors import InputError
 from keyfst.model import Model
-from keyfst.spatial.layout import BACKSPACE, CAPS_LOCK, SHIFT, SPACE, Key, Layout, key_for
+from keyfst.spatial.layout import Key, Layout, key_for
 from keyfst.spatial.parameters import Parameters, Taps
+from keyfst.spatial.rows import BACKSPACE, CAPS_LOCK, SHIFT, SPACE
 from keyfst.spatial.swipes import swipe_model
 from keyfst.strokes import Stroke
 from keyfst.text import with_composed_letters

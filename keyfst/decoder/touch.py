@@ -75,7 +75,7 @@ class TouchDecoder(ABC):
         self.parameters = Parameters.load(spatial)
         self.dictionary, self._rejoin = dictionary, rejoin
         self._layout_is_fixed = layout is not None
-        self.keyboard = self._keyboard(Layout.load(layout or self.model.language.layout))
+        self.keyboard = self._keyboard(Layout.load(layout or self.model.layout))
         self._named_keyboards: dict[tuple[str, files.StrPath | None], Keyboard] = {}
         self._models = (self.model.name, *([other.name] if other else []))
         self._set_up(dictionary, other)
@@ -152,12 +152,14 @@ class TouchDecoder(ABC):
         return self._lattice(keyboard, utterance.ordered_strokes, context)
 
     def keyboard_for(self, utterance: Utterance) -> Keyboard:
-        """The layout that an utterance names is a file beside its log, or a bundled one."""
+        """The layout that an utterance names is beside its log, the model's, or a bundled one."""
         if self._layout_is_fixed or not utterance.layout:
             return self.keyboard
         key = utterance.layout, utterance.place[0]
         if key not in self._named_keyboards:
-            self._named_keyboards[key] = self._keyboard(layout_of(utterance))
+            self._named_keyboards[key] = self._keyboard(
+                layout_of(utterance, self.model.info.layout)
+            )
         return self._named_keyboards[key]
 
     def _keyboard(self, layout: Layout) -> Keyboard:

@@ -14,7 +14,8 @@ from keyfst.errors import InputError
 from keyfst.evaluation.measures import Entry
 from keyfst.logs import Utterance
 from keyfst.logs.actions import Action
-from keyfst.spatial.layout import SPACE, Layout
+from keyfst.spatial.layout import Layout
+from keyfst.spatial.rows import SPACE
 from keyfst.strokes import Points, Stroke
 from keyfst.text import composed
 from keyfst.text.tokens import graphemes

@@ -24,6 +24,7 @@ with needs_extra("plot"):
     from matplotlib.axes import Axes
     from matplotlib.collections import PolyCollection
     from matplotlib.figure import Figure
+    from matplotlib.font_manager import FontProperties
     from matplotlib.lines import Line2D
     from matplotlib.patches import PathPatch
     from matplotlib.path import Path as Outline
@@ -75,6 +76,10 @@ def stretch_figure(keyboard: Keyboard, stretch: Stretch) -> Figure:
     return figure
 
 
+def layout_figure(layout: Layout) -> Figure:
+    return scatter_figure(layout, {})
+
+
 def scatter_figure(layout: Layout, misses: Mapping[int, Array]) -> Figure:
     """Where the taps meant for each key landed. `misses` are from its centre, in key widths."""
     figure = Figure(figsize=(9, 9 / layout.aspect * 1.1), layout="constrained")
@@ -107,9 +112,12 @@ def _labels(layout: Layout) -> Outline:
     """All labels as one outline. As texts, they would take most of a report's time."""
     size = 0.45 / layout.to_key_widths[0]
     outlines = [Outline(np.empty((0, 2)))]
+    lettering = Lettering(key.label for key in layout.keys)
+    font = FontProperties(lettering.style["family"])
     for key in layout.keys:
         if key.label.strip():
-            text = TextPath((0, -0.3), key.label.replace("$", r"\$"), size=1)
+            label = lettering.text(key.label).replace("$", r"\$")
+            text = TextPath((0, -0.3), label, size=1, prop=font)
             width = text.get_extents().x1
             place = Affine2D().translate(-width / 2, 0).scale(min(size, key.w / (width + 0.2)))
             outlines.append(

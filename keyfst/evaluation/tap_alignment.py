@@ -9,7 +9,8 @@ from keyfst._native import TAP_LENGTH
 from keyfst.arrays import Array
 from keyfst.language import Language
 from keyfst.logs import Utterance
-from keyfst.spatial.layout import BACKSPACE, Layout, key_for
+from keyfst.spatial.layout import Layout, key_for
+from keyfst.spatial.rows import BACKSPACE
 from keyfst.text import composed
 
 # Rough costs, so that the alignment does not depend on the parameters that are fitted from it.

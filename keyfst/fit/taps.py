@@ -9,8 +9,8 @@ import numpy as np
 
 from keyfst.arrays import Array
 from keyfst.evaluation.tap_alignment import EXTRA, TapAlignment
-from keyfst.spatial.layout import SPACE
 from keyfst.spatial.parameters import Scatter, Slip, Taps
+from keyfst.spatial.rows import SPACE
 
 # How many observations the broader estimate is worth.
 SHARED_PRIOR, KEY_PRIOR, SLIP_PRIOR, GAP_PRIOR = 20, 50, 2, 30

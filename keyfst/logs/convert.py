@@ -4,8 +4,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-import msgspec
-
 from keyfst import files
 from keyfst.errors import InputError
 from keyfst.logs import events, studies, vertanen
@@ -37,7 +35,7 @@ def convert_logs(source: str, paths: Sequence[files.StrPath], conversion: Conver
 def _write_layouts(conversion: Conversion, folder: Path) -> None:
     for name, layout in conversion.layouts.items():
         path = folder / f"{name}.json"
-        text = msgspec.json.format(msgspec.json.encode(layout)).decode() + "\n"
+        text = layout.to_json()
         if not path.exists():
             with files.write_text(path) as file:
                 file.write(text)

@@ -23,9 +23,12 @@ class _Naming(msgspec.Struct):
     layout: str | None = None
 
 
-def layout_of(utterance: Utterance) -> Layout:
-    """A file beside the utterance's log, or a bundled layout, unless one was `attach`ed."""
+def layout_of(utterance: Utterance, own: Layout | None = None) -> Layout:
+    """The layout of the utterance's name: one beside its log, a model's `own`, or a bundled one."""
     found = utterance.__dict__.get("_layout") or find(utterance.layout or "", utterance.place[0])
+    if own and own.name == utterance.layout:
+        is_beside = not isinstance(found, UnknownLayoutError) and found != find(own.name, None)
+        found = found if is_beside else own
     if isinstance(found, InputError):
         raise type(found)(str(found), *utterance.place)
     return found
@@ -34,7 +37,7 @@ def layout_of(utterance: Utterance) -> Layout:
 def find(name: str, log: files.StrPath | None) -> Found:
     beside = Path(log or "").parent / f"{name}.json"
     try:
-        path = beside if log and beside.is_file() else files.find(name, "layouts", ".json")
+        path = beside if log and beside.is_file() else files.find(name, "layouts", "")
     except (InputError, OSError) as error:
         return UnknownLayoutError(f"unknown layout: {error} with --layout")
     try:

@@ -9,6 +9,7 @@ import xxhash
 
 from keyfst.errors import InputError
 from keyfst.language import Language
+from keyfst.spatial.layout import Layout
 
 MAGIC = b"\x89KEYFST\n"
 FORMAT_VERSION = 2
@@ -23,6 +24,7 @@ class Info(msgspec.Struct, frozen=True):
     corrections: list[float]  # For each left binding class, in nats.
     renormalized: bool
     sources: list[str]
+    layout: Layout | None = None  # Older models only name theirs, in `language`.
 
 
 def damaged(path: Path, reason: object) -> InputError:

@@ -14,6 +14,7 @@ from keyfst.lexicon.units import Unit
 from keyfst.model.cache import prepared_bytes
 from keyfst.model.header import Info, damaged
 from keyfst.model.sections import UNIT, UNIT_FIELDS, section_of
+from keyfst.spatial.layout import Layout
 
 if TYPE_CHECKING:
     from keyfst.arrays import Array
@@ -52,6 +53,11 @@ class Model:
     @property
     def name(self) -> str:
         return self.path.stem
+
+    @property
+    def layout(self) -> Layout:
+        """The usual keyboard of its language."""
+        return self.info.layout or Layout.of_language(self.language)
 
     @cached_property
     def symbol_numbers(self) -> dict[str, int]:

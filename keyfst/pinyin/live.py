@@ -38,7 +38,7 @@ class PinyinReader:
     def on(cls, layout: files.StrPath | Layout | None, converter: "Converter") -> Self:
         """By default, on the model's usual layout."""
         model = converter.model
-        keys = Layout.load(layout or model.language.layout)
+        keys = Layout.load(layout or model.layout)
         return cls(converter, Keyboard(model, keys, Parameters.load()))
 
     def fresh(self) -> Self:

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 from statistics import median
 from typing import Annotated
 
@@ -11,14 +12,14 @@ import msgspec
 from keyfst import files
 from keyfst.errors import InputError
 from keyfst.language import Language
+from keyfst.spatial.rows import BACKSPACE, CAPS_LOCK, SHIFT, SPACE, arrange, key_label
 from keyfst.strokes import Points
-from keyfst.text import composed
 
 Centre = Annotated[float, msgspec.Meta(ge=-1, le=2)]
 Size = Annotated[float, msgspec.Meta(ge=0.001, le=2)]
-SPACE, SHIFT, BACKSPACE, CAPS_LOCK = " ", "shift", "backspace", "capslock"
 # The spatial models measure in key widths, and take a row to be this many of them high.
 ROW_HEIGHT = 1.5
+ROW_ASPECT = 6.8  # How many times as wide as one of its rows is high a phone's keyboard is.
 
 
 class Key(msgspec.Struct, frozen=True):
@@ -45,14 +46,31 @@ class Layout(msgspec.Struct, frozen=True, dict=True):
 
     @classmethod
     def load(cls, name: "files.StrPath | Layout") -> "Layout":
-        """A bundled layout, or one from a file."""
+        """A bundled layout, or one from a file: of JSON, of rows, or of a language."""
         if isinstance(name, Layout):
             return name
-        path = files.find(name, "layouts", ".json")
+        path = files.find(name, "layouts", "")
+        if path.suffix == ".toml":
+            return cls.of_language(Language.load(path))
+        if path.suffix != ".json" and not (text := files.read_text(path)).lstrip().startswith("{"):
+            return cls.from_rows(text.splitlines(), path)
         cure = 'a layout is {"keys": [{"label", "x", "y", "w", "h"}, ...]}, in units of 0..1'
         layout = files.read_json(path, cls, cure)
         keys = [msgspec.structs.replace(key, label=key_label(key.label)) for key in layout.keys]
         return cls(tuple(keys), layout.name or path.stem, layout.aspect)
+
+    @classmethod
+    def of_language(cls, language: Language) -> "Layout":
+        if isinstance(language.layout, str):
+            return cls.load(language.layout)
+        return msgspec.structs.replace(cls.from_rows(language.layout), name=language.name)
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[str], path: Path | None = None) -> "Layout":
+        """From the top row down. `path` is the file that they are the lines of."""
+        boxes, width, height = arrange(rows, path)
+        keys = cls.from_pixels("", boxes, width, height).keys
+        return cls(keys, path.stem if path else "", round(ROW_ASPECT / height, 3))
 
     @classmethod
     def from_pixels(
@@ -70,6 +88,9 @@ class Layout(msgspec.Struct, frozen=True, dict=True):
             for label, box in boxes.items()
         )
         return cls(tuple(keys), name, round(width / height, 3))
+
+    def to_json(self) -> str:
+        return msgspec.json.format(msgspec.json.encode(self)).decode() + "\n"
 
     @cached_property
     def to_key_widths(self) -> tuple[float, float]:
@@ -118,11 +139,6 @@ class Layout(msgspec.Struct, frozen=True, dict=True):
 
 def _is_letter(character: str) -> bool:
     return unicodedata.category(character)[0] in "LM"
-
-
-def key_label(label: str) -> str:
-    lower = composed(label.lower())
-    return SPACE if lower == "space" else lower
 
 
 def key_for(letter: str, keys: dict[str, int], language: Language | None = None) -> int | None:

@@ -11,7 +11,7 @@ import msgspec
 from keyfst import _native, files
 from keyfst._native import COARSE_FEATURES
 from keyfst.errors import InputError
-from keyfst.spatial.layout import SPACE, key_label
+from keyfst.spatial.rows import SPACE, key_label
 
 Number = Annotated[float, msgspec.Meta(ge=-1e4, le=1e4)]
 Positive = Annotated[float, msgspec.Meta(ge=1e-4, le=1e4)]

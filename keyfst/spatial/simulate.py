@@ -8,25 +8,30 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Literal
 
-from keyfst.spatial.layout import SPACE, Layout, key_for
+from keyfst.spatial.layout import Layout, key_for
 from keyfst.spatial.parameters import Parameters
+from keyfst.spatial.rows import BACKSPACE, CAPS_LOCK, SHIFT, SPACE
 from keyfst.spatial.trajectory import trajectory
-from keyfst.strokes import Stroke, rounded_point
+from keyfst.strokes import Points, Stroke, rounded_point
 
 Mode = Literal["tap", "swipe"]
 
 TAP_MS, GAP_SPREAD = 220, 0.3
 SAMPLE_MS, MS_PER_MOVE = 1000 / 60, 110
 SWIPE_SPREAD = 0.22  # Around each key, in key widths.
+ATTEMPTS = 8
 UNTYPED = str.maketrans({"'": None, "’": None, "ß": "ss"})
 _RUNS = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*|.")
 
 
 class Simulator:
-    """A typist who leaves out shift and apostrophes, and enters keyless marks exactly."""
+    """A typist who leaves out shift and apostrophes, and enters keyless marks exactly.
+
+    A tap that lands on shift or backspace is noticed, and made again.
+    """
 
     def __init__(self, layout: Layout, parameters: Parameters, seed: int = 0) -> None:
-        self._taps = parameters.taps
+        self._taps, self._layout = parameters.taps, layout
         self._keys, self._scale = layout.key_numbers(), layout.to_key_widths
         self._random = random.Random(seed)
         self._time = 0.0
@@ -35,6 +40,7 @@ class Simulator:
             self._taps.scatter(layout.name, key.label, key.w * self._scale[0])
             for key in layout.keys
         ]
+        self._controls = self._keys.keys() & {SHIFT, BACKSPACE, CAPS_LOCK}
         self._keys_of = lru_cache(1 << 14)(self._find_keys)
 
     def strokes(self, text: str, mode: Mode) -> list[Stroke]:
@@ -75,6 +81,13 @@ class Simulator:
     def _press(self, number: int | str) -> Stroke:
         if isinstance(number, str):
             return number
+        for _ in range(ATTEMPTS):
+            stroke = self._aim(number)
+            if not self._controls or self._layout.nearest_key(stroke).label not in self._controls:
+                break
+        return stroke
+
+    def _aim(self, number: int) -> Points:
         scatter = self._scatters[number]
         across, other = self._random.gauss(), self._random.gauss()
         down = scatter.correlation * across + math.sqrt(1 - scatter.correlation**2) * other

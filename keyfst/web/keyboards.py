@@ -36,10 +36,11 @@ class Keyboards:
         self._model, self._parameters = cache(Model), Parameters.load(spatial)
         self._shared = cache(self._converting)
         self.offers: dict[str, Offer] = {}
-        own_layouts = list(map(_named_apart, layouts))
+        own_layouts = [_named_apart(Layout.load(path), Path(path).stem) for path in layouts]
         for model in models or _bundled("models", ".keyfst"):
             language = self._model(model).language if models else Language.load(model)
-            for name, offer in _offers(model, language, own_layouts):
+            usual = self._model(model).layout if models else Layout.of_language(language)
+            for name, offer in _offers(model, language, _named_apart(usual), own_layouts):
                 if name in self.offers:
                     raise InputError(f"two keyboards would be called {name!r}; rename one file")
                 self.offers[name] = offer
@@ -68,24 +69,26 @@ def _bundled(folder: str, suffix: str) -> list[str]:
 
 
 def is_bundled(layout: Layout) -> bool:
-    return layout.name in _bundled("layouts", ".json")
+    return layout.name in _bundled("layouts", "")
 
 
-def _named_apart(path: str) -> Layout:
+def _named_apart(layout: Layout, file_name: str = "") -> Layout:
     """A log names its layout, so that name must be a file's, and no other layout's."""
-    layout = Layout.load(path)
     if is_bundled(layout) and layout == Layout.load(layout.name):
         return layout
-    layout = replace(layout, name=Path(path).stem)
+    layout = replace(layout, name=file_name or layout.name)
     return replace(layout, name=f"{layout.name}-own") if is_bundled(layout) else layout
 
 
-def _offers(model: str, language: Language, own: list[Layout]) -> Iterator[tuple[str, Offer]]:
+def _offers(
+    model: str, language: Language, usual: Layout, own: list[Layout]
+) -> Iterator[tuple[str, Offer]]:
     name, title = Path(model).stem, language.title or language.name
     if model not in _bundled("models", ".keyfst"):
         title = f"{title} ({Path(model).name})"
-    usual = [language.layout] if language.spaced else [language.layout, NINE_KEYS]
-    first, *others = own or map(Layout.load, dict.fromkeys(usual))
+    first, *others = own or dict.fromkeys(
+        [usual, usual if language.spaced else Layout.load(NINE_KEYS)]
+    )
     yield name, Offer(f"{title}, {first.name}" if own else title, model, language, first)
     for layout in others:
         yield f"{name}/{layout.name}", Offer(f"{title}, {layout.name}", model, language, layout)

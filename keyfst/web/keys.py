@@ -11,7 +11,8 @@ from keyfst import files
 from keyfst.editor.touches import SYLLABLE_END
 from keyfst.language import Language
 from keyfst.pinyin.rules import rules
-from keyfst.spatial.layout import BACKSPACE, SHIFT, SPACE, Key, Layout, key_for
+from keyfst.spatial.layout import Key, Layout, key_for
+from keyfst.spatial.rows import BACKSPACE, SHIFT, SPACE
 
 ENTER, LETTERS, SYMBOLS, OTHER_SYMBOLS = "enter", "letters", "symbols", "other symbols"
 NARROWEST, WIDEST = 0.08, 0.15  # An added key, as a share of the keyboard's width.

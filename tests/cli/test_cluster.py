@@ -8,6 +8,7 @@ import pytest
 
 from keyfst import InputError, cluster, files
 from keyfst.cluster import Cluster
+from keyfst.spatial.layout import Layout
 
 LOG = (files.DATA / "samples" / "de-tap.jsonl").read_text("utf-8") * 150
 
@@ -94,7 +95,7 @@ def test_each_command_gives_the_local_output(run, dask, german, german_text, tmp
 
 def test_workers_get_the_layout_beside_a_log(run, dask, tmp_path, monkeypatch):
     """It has a bundled layout's name, and the workers are in another folder."""
-    layout = json.loads((files.DATA / "layouts" / "qwerty.json").read_text())
+    layout = json.loads(Layout.load("qwerty").to_json())
     layout["keys"] = [key | {"x": 1 - key["x"]} for key in layout["keys"]]
     monkeypatch.chdir(tmp_path)
     for name in ("qwerty", "mirror"):

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from keyfst import InputError, UserDictionary, files
+from keyfst.spatial.layout import Layout
 
 KEYFST = [sys.executable, "-m", "keyfst"]
 
@@ -22,13 +23,13 @@ def folder(tmp_path, monkeypatch, german, german_text):
     for name, source in {
         "log": "samples/de-tap.jsonl",
         "p1.jsonl": "samples/de-tap.jsonl",
-        "de-qwertz.json": "layouts/de-qwertz.json",
         "spatial": "spatial.toml",
         "language": "languages/de.toml",
     }.items():
         shutil.copy(files.DATA / source, name)
     for name, text in {
         "corpus": german_text,
+        "de-qwertz.json": Layout.load("de-qwertz").to_json(),
         "list": "Haus\t3\n",
         "table": "x,y\n0.1,0.2\n",
         "cases": '{"pinyin": "wo"}\n',

@@ -25,7 +25,6 @@ def grid(*rows):
 
 
 LAYOUTS = {
-    "dvorak": grid((3, "pyfgcrl"), (0, "aoeuidhtns"), (1, "qjkxbmwvz")),
     "digits": grid((0, "1234567890"), (0, "qwertzuiop"), (0.5, "asdfghjkl"), (1.5, "yxcvbnm")),
 }
 

@@ -1,6 +1,7 @@
 """Pinyin's readings against a dictionary that we do not build from, and the paper's table."""
 
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -14,10 +15,11 @@ from keyfst.pinyin.scores import RANKS
 
 RIME = Path("/usr/share/rime-data/pinyin_simp.dict.yaml")  # Debian's rime-data-pinyin-simp.
 TUNES = {
-    "Renormalised": "--constrained --abbreviated --steps 0",  # The loss's softmax, and no training.
-    "Concat": "--style concat --constrained --abbreviated",
+    "Renormalised": "--steps 0",  # The constrained loss's softmax, and no training.
+    "Concat": "--style concat --steps 2400",
+    "Embed": "--style embed --steps 480",
 }
-SCHEDULE = "--steps 800 --batch 16 --warmup 30 --rate 3e-4 --dropout 0"
+SHARED_OPTIONS = "--base zh-gpt --constrained --abbreviated --batch 32 --rate 2e-4 --dropout 0"
 
 
 def pinyin_readings(places, dictionary=RIME):
@@ -58,16 +60,10 @@ def _tuned(places, name, options):
     tuned = places.work / f"{name}.safetensors"
     if not tuned.exists():
         texts, folder = sorted((places.shared / "pinyin").glob("train*.txt.xz")), places.work / name
-        keyfst(
-            "pinyin",
-            "train",
-            *texts,
-            "--base",
-            "zh-gpt",
-            *f"{SCHEDULE} {options}".split(),
-            "-o",
-            folder,
+        usage = keyfst(
+            "pinyin", "train", *texts, *f"{SHARED_OPTIONS} {options}".split(), "-o", folder
         )
+        print(f"{name}: {usage.seconds / 60:.0f} processor minutes", file=sys.stderr)
         keyfst("pinyin", "quantize", folder, "-o", tuned)
     return tuned
 

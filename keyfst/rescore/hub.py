@@ -59,7 +59,7 @@ class Transformer:
             )
             self.model, loading = loader.from_pretrained(
                 source,
-                dtype=_quickest_type(self.device),
+                dtype=quickest_type(self.device),
                 weights_only=True,
                 output_loading_info=True,
                 **_SAFELY,
@@ -113,7 +113,7 @@ class Transformer:
         return (inputs[0][rows, columns][None],)
 
 
-def _quickest_type(device: Any) -> Any:
+def quickest_type(device: Any) -> Any:
     """Sixteen bits, where the hardware multiplies them itself."""
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)

@@ -19,6 +19,7 @@ from keyfst.pinyin.gpt.examples import Batch, Sentence, draw_row, pack
 from keyfst.pinyin.gpt.prompts import Habits, Style, Vocabulary
 from keyfst.pinyin.gpt.torch_model import PinyinGpt, best_device, load_gpt, new_gpt
 from keyfst.pinyin.words import cut_all
+from keyfst.rescore.hub import quickest_type
 
 with needs_extra("train"):
     import torch
@@ -112,8 +113,8 @@ def train_on(
     device: str | None = None,
 ) -> list[float]:
     model = _model(sentences, recipe).to(best_device(device)).train()
-    on_gpu = model.gpt.device.type == "cuda"
-    if on_gpu:
+    place, precision = model.gpt.device.type, quickest_type(model.gpt.device)
+    if place == "cuda":
         model.speed_up()
     optimisers = _optimisers(model)
     identity = asdict(recipe) | {"size": sum(map(len, sentences))}
@@ -124,7 +125,7 @@ def train_on(
         files.progress(steps, "steps"), _batches(sentences, model, recipe, steps), strict=True
     ):
         torch.manual_seed(_chance(recipe, step).getrandbits(63))
-        with torch.autocast(model.gpt.device.type, torch.bfloat16, enabled=on_gpu):
+        with torch.autocast(place, torch.bfloat16, enabled=precision == torch.bfloat16):
             loss = model(batch)
         model.zero_grad()
         loss.backward()

@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 from typing import IO, TypeVar
 
@@ -22,6 +23,8 @@ StrPath = str | os.PathLike[str]
 T = TypeVar("T")
 
 MAX_LINE_CHARACTERS = 16_000_000
+LINES_AT_ONCE = 500
+_RETURN = ord("\r")  # A number is found in bytes several times sooner than bytes are.
 COMPRESSED = (".gz", ".xz", ".bz2", ".zst")
 OWN_FILES = Path("/proc/self/fd")
 DATA = Path(str(import_module("keyfst.data").__file__)).parent
@@ -86,7 +89,7 @@ def read_byte_lines(path: StrPath) -> Iterator[tuple[int, bytes]]:
                 raise InputError(problem, path, number + 1)
             if number == 0:
                 line = line.removeprefix(codecs.BOM_UTF8)
-            for part in line.splitlines() if b"\r" in line else (line.rstrip(b"\n"),):
+            for part in line.splitlines() if _RETURN in line else (line.rstrip(b"\n"),):
                 number += 1
                 yield number, part
 
@@ -107,6 +110,18 @@ def line_text(line: bytes, path: StrPath, number: int) -> str:
 def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
     """Number and text of each line of a UTF-8 file, with its accents composed."""
     return ((number, line_text(line, path, number)) for number, line in read_byte_lines(path))
+
+
+def read_blocks(path: StrPath) -> Iterator[str]:
+    """The same lines with their line breaks, many at a time, which is several times quicker."""
+    lines = read_byte_lines(path)
+    while block := list(islice(lines, LINES_AT_ONCE)):
+        joined = b"\n".join([line for _, line in block])
+        try:
+            text = None if 0 in joined else line_text(joined, path, 0)
+        except InputError:
+            text = None  # Each line is then read alone, to name the one at fault.
+        yield (text or "\n".join(line_text(line, path, number) for number, line in block)) + "\n"
 
 
 def chunked(items: Iterable[T], size: int, size_of: Callable[[T], int]) -> Iterator[list[T]]:

@@ -118,4 +118,4 @@ def parse_lines(
 def write_log(utterances: Iterable[Utterance], path: files.StrPath | None) -> None:
     with files.write_text(path) as file:
         for utterance in utterances:
-            print(msgspec.json.encode(utterance).decode(), file=file)
+            file.write(msgspec.json.encode(utterance).decode() + "\n")

@@ -1,8 +1,10 @@
 """Delimited text as spreadsheets save it."""
 
 import csv
+import io
 import math
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, compress, islice
 
 import msgspec
 
@@ -11,6 +13,9 @@ from keyfst.errors import InputError
 
 SEPARATORS = ",\t;| "
 MAX_TITLE_ROWS = 10
+FENCE = "```"
+
+Block = tuple[Sequence[int], list[list[str]]]  # Some rows: the first line of each, and its cells.
 
 
 class _Columns(dict[str, int]):
@@ -33,46 +38,79 @@ class Table:
         required: Sequence[str],
         fits: Callable[[Sequence[str]], bool] = lambda _: True,
     ) -> None:
-        self.path, self._lines = path, files.read_lines(path)
+        self.path, self._ended = path, False
+        self._lines = chain.from_iterable(map(io.StringIO, self._texts()))
         self._header, self.separator, self.headings = _find_header(
-            self._lines, required, fits, path
+            enumerate(self._lines, 1), required, fits, path
         )
         self.columns = _Columns({heading: at for at, heading in enumerate(self.headings)})
 
     def __iter__(self) -> Iterator["Row"]:
-        headings, blank = self.headings, [""] * len(self.headings)
-        for line, cells in self._records():
-            # Files that were joined repeat their headings.
-            repeats = cells[0].strip().lower() == headings[0] and _headings(cells) == headings
-            if not repeats:
-                yield Row([*cells, *blank[len(cells) :], ""], len(cells), self, line)
+        return chain.from_iterable(map(self.row, *block) for block in self.blocks())
 
-    def _records(self) -> Iterator[tuple[int, list[str]]]:
-        """The first line and the cells of each row that is not blank."""
-        ended, spaced, width = False, self.separator == " ", len(self.headings)
+    def row(self, line: int, cells: list[str]) -> "Row":
+        return Row(
+            cells + [""] * max(len(self.headings) - len(cells) + 1, 1), len(cells), self, line
+        )
 
-        def lines() -> Iterator[str]:
-            nonlocal ended
-            yield from (f"{line}\n" for _, line in self._lines)
-            ended = True
+    def blocks(self) -> Iterator[Block]:
+        """The rows that hold data. No block is empty."""
+        for lines, rows in self._records():
+            if self.separator == " ":
+                rows = list(map(self._without_padding, rows))
+            firsts = {cells[0].strip().lower() if cells else "" for cells in rows}
+            if {"", self.headings[0]} & firsts or "`" in "".join(firsts):
+                kept = list(map(self._is_data, rows))
+                lines, rows = list(compress(lines, kept)), list(compress(rows, kept))
+            if rows:
+                yield lines, rows
 
-        reader = csv.reader(lines(), delimiter=self.separator, skipinitialspace=not spaced)
-        first = self._header + 1
-        try:
-            for cells in reader:
-                last = self._header + reader.line_num
-                if ended or (last > first and any(map(self._holds_rows, cells))):
-                    raise csv.Error
-                # Several spaces line columns up, unless they stand for empty cells.
-                if spaced and len(filled := [cell for cell in cells if cell]) >= width:
-                    cells = filled
-                if (joined := "".join(cells).strip()) and not joined.startswith("```"):
-                    yield first, cells
-                first = last + 1
-        except csv.Error as error:
-            cure = 'close it, or double it as in "a ""quoted"" word"'
-            problem = f"a quote is not closed, and takes in the rows below; {cure}"
-            raise InputError(problem, self.path, first) from error
+    def _texts(self) -> Iterator[str]:
+        yield from files.read_blocks(self.path)
+        yield "\n"  # A row of its own, unless a quote is open.
+        self._ended = True
+
+    def _records(self) -> Iterator[Block]:
+        skips = self.separator != " "
+        reader = csv.reader(self._lines, delimiter=self.separator, skipinitialspace=skips)
+        while not self._ended:
+            before, first = reader.line_num, self._header + reader.line_num + 1
+            rows: list[list[str]] = []
+            try:
+                rows += islice(reader, files.LINES_AT_ONCE)
+            except csv.Error as error:
+                raise self._unclosed(self._first_lines(rows, first)[-1]) from error
+            if reader.line_num - before == len(rows):
+                yield range(first, first + len(rows)), rows
+                continue
+            lines = self._first_lines(rows, first)[:-1]
+            if self._ended and rows[-1]:
+                raise self._unclosed(lines[-1])
+            yield lines, rows
+
+    def _first_lines(self, rows: list[list[str]], first: int) -> list[int]:
+        """Of rows whose cells may hold line breaks, and of the row after them."""
+        lines = [first]
+        for cells in rows:
+            if any(map(self._holds_rows, cells)):
+                raise self._unclosed(lines[-1])
+            lines.append(lines[-1] + 1 + "".join(cells).count("\n"))
+        return lines
+
+    def _unclosed(self, line: int) -> InputError:
+        cure = 'close it, or double it as in "a ""quoted"" word"'
+        problem = f"a quote is not closed, and takes in the rows below; {cure}"
+        return InputError(problem, self.path, line)
+
+    def _without_padding(self, cells: list[str]) -> list[str]:
+        """Several spaces line columns up, unless they stand for empty cells."""
+        filled = list(filter(None, cells))
+        return filled if len(filled) >= len(self.headings) else cells
+
+    def _is_data(self, cells: list[str]) -> bool:
+        """Files that were joined repeat their headings."""
+        joined = "".join(cells).strip()
+        return bool(joined) and not joined.startswith(FENCE) and _headings(cells) != self.headings
 
     def _holds_rows(self, cell: str) -> bool:
         return "\n" in cell and cell.count(self.separator) >= len(self.headings) - 1
@@ -100,10 +138,14 @@ class Row(msgspec.Struct, gc=False):
                 return value
         except ValueError:
             pass
-        raise self.error(f"{heading} is {text[:40]!r}; write a plain number there, or drop the row")
+        raise self.error(no_number(text, heading))
 
     def error(self, problem: str) -> InputError:
         return InputError(problem, self.table.path, self.line)
+
+
+def no_number(text: str, heading: str) -> str:
+    return f"{heading} is {text[:40]!r}; write a plain number there, or drop the row"
 
 
 def _headings(cells: Sequence[str]) -> list[str]:

@@ -182,3 +182,18 @@ def test_a_prompt_typed_twice_with_nothing_to_tell_is_remarked_on(convert):
     rows = [f"abc,.{x},0" for x in (1, 5, 9)]
     assert "twice" not in convert("csv", "\n".join(["text,x,y", *rows]))[1]
     assert "twice" in convert("csv", "\n".join(["text,x,y", *rows, *rows]))[1]
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ("a,0.1,high", "line 1205: y is 'high'"),
+        ('"a,0.1,0.2', "line 1205: a quote is not closed"),
+        ("a,0.1,0.2\0\0", "line 1205: this is not UTF-8"),
+    ],
+)
+def test_a_fault_far_down_is_placed_past_blank_lines_and_line_breaks(convert, fault, message):
+    rows = "a,0.1,0.2\n" * 600
+    utterances, report = convert("csv", f'text,x,y\n"b\nc",0.1,0.2\n{rows}\n{rows}{fault}\n')
+    assert utterances is None
+    assert message in report

@@ -2,14 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
 
 import msgspec
 
 from keyfst.logs.conversion import Conversion
 from keyfst.logs.events.phases import CANCEL, DOWN, MOVE, OTHER, TAP, UP, all_lift
-from keyfst.logs.tables import Row
-from keyfst.strokes import Touch
+from keyfst.logs.events.sheet import Sheet
 
 # A stroke's id that comes back after another's is the same finger, still down, if it is back
 # within the first of these milliseconds, or within the second and at the same place.
@@ -18,8 +16,10 @@ MAX_DOWN = 10  # Fingers.
 
 
 class Event(msgspec.Struct, gc=False):
-    row: Row
-    touch: Touch
+    row: int
+    x: float
+    y: float
+    time: float  # In the table's unit.
     stroke: str
     finger: str
     phase: str
@@ -28,19 +28,24 @@ class Event(msgspec.Struct, gc=False):
 Trace = list[Event]
 
 
-def by_phases(events: Sequence[Event], has_downs: bool, conversion: Conversion) -> list[Trace]:
+def by_phases(
+    events: Sequence[Event], has_downs: bool, sheet: Sheet, conversion: Conversion
+) -> list[Trace]:
     """From down to up. Where fingers overlap and have no ids, a row goes with the nearest."""
     traces: list[Trace] = []
     down: list[Trace] = []
     overlapping = has_downs and all_lift([event.phase for event in events])
     for event in events:
+        if event.phase == MOVE and len(down) == 1 and _same_finger(down[0][0], event):
+            down[0].append(event)  # Most rows.
+            continue
         own = [trace for trace in down if _same_finger(trace[0], event)]
         if event.phase == OTHER:
             conversion.dropped["a row that is no touch"] += 1
             continue
         if event.phase in (DOWN, TAP) or not own:
             if has_downs and event.phase in (MOVE, UP, CANCEL) and not event.stroke:
-                why = event.row.error("no finger is down")
+                why = sheet.error(event.row, "no finger is down")
                 conversion.drop("a row outside any stroke", why)
                 continue
             if not overlapping or event.stroke or event.finger:  # Then its lift was not logged.
@@ -64,12 +69,13 @@ def by_phases(events: Sequence[Event], has_downs: bool, conversion: Conversion) 
 def by_ids(events: Sequence[Event], on_first_rows: bool) -> list[Trace]:
     """A row without an id is a tap, unless the table gives ids only `on_first_rows`."""
     traces: list[Trace] = []
+    current = ""
     for event in events:
-        current = traces[-1][0].stroke if traces else ""
         if current and (event.stroke == current or (on_first_rows and not event.stroke)):
             traces[-1].append(event)
         else:
             traces.append([event])
+            current = event.stroke
     return traces
 
 
@@ -89,12 +95,13 @@ def rejoined(traces: Sequence[Trace], milliseconds: float) -> list[Trace]:
 
 def usual_step(events: Sequence[Event]) -> float:
     """How far three in four rows are at most from the one above."""
-    steps = sorted(_distance(a, b) for a, b in pairwise(events))
+    places = [(event.x, event.y) for event in events]
+    steps = sorted(map(math.dist, places, places[1:]))
     return steps[3 * len(steps) // 4]
 
 
 def _goes_on(last: Event, event: Event, milliseconds: float) -> bool:
-    gap = (event.touch[2] - last.touch[2]) * milliseconds
+    gap = (event.time - last.time) * milliseconds
     return 0 < gap <= (HELD_WITHIN if _distance(last, event) < SAME_PLACE else SAMPLED_WITHIN)
 
 
@@ -103,4 +110,4 @@ def _same_finger(first: Event, event: Event) -> bool:
 
 
 def _distance(a: Event, b: Event) -> float:
-    return math.dist(a.touch[:2], b.touch[:2])
+    return math.hypot(a.x - b.x, a.y - b.y)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from keyfst.errors import InputError
-from keyfst.logs.tables import Row
+from keyfst.logs.events.sheet import Sheet
 
 DOWN, MOVE, UP, CANCEL, TAP, OTHER = "down", "move", "up", "cancel", "tap", "other"
 _ENDINGS = {
@@ -34,11 +34,11 @@ MAX_FINGERS = 2
 LOST_EVENTS = 0.05  # The share of rows that may be out of turn, under the right numbering.
 
 
-def meanings(rows: Sequence[Row], heading: str, given: Mapping[str, str]) -> dict[str, str]:
+def meanings(sheet: Sheet, heading: str, given: Mapping[str, str]) -> dict[str, str]:
     """The phase for each name in the column. `given` holds the user's, by name."""
     if unknown := set(given.values()) - set(_ENDINGS):
         raise InputError(f"--event knows {', '.join(_ENDINGS)}, but not {', '.join(unknown)}")
-    names = [name for row in rows if (name := row.get(heading))]
+    names = list(filter(None, sheet[heading]))
     folded = {name.strip().lower(): phase for name, phase in given.items()}
     found = {name: folded.get(name.lower()) or by_name(name) for name in dict.fromkeys(names)}
     if any(name.lower().startswith("touch") for name in found):
@@ -48,11 +48,11 @@ def meanings(rows: Sequence[Row], heading: str, given: Mapping[str, str]) -> dic
     if not any(found.values()) and (numbering := _numbering(names)):
         return numbering
     if unclear := [name for name, phase in found.items() if not phase]:
-        row = next(row for row in rows if row.get(heading) == unclear[0])
-        raise row.error(
+        raise sheet.error(
+            sheet[heading].index(unclear[0]),
             f"it is not clear what {', '.join(map(repr, unclear[:5]))} in the column {heading} "
             f"stands for; say so as in --event down=NAME --event move=NAME --event up=NAME, "
-            "or leave the column out with --column event="
+            "or leave the column out with --column event=",
         )
     return found
 

@@ -1,7 +1,9 @@
 """From a table's rows to utterances."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, count, islice, pairwise, repeat
+from operator import truediv
 
 from keyfst import _native, files
 from keyfst.errors import InputError
@@ -9,15 +11,15 @@ from keyfst.logs.conversion import Conversion
 from keyfst.logs.events import gathering, numbers, phases
 from keyfst.logs.events.columns import open_table, unit_in, unused
 from keyfst.logs.events.gathering import Event, Trace
-from keyfst.logs.events.runs import Run, check_single, data_rows, runs
+from keyfst.logs.events.runs import Run, check_single, runs
+from keyfst.logs.events.sheet import Sheet
 from keyfst.logs.jsonl import Utterance
 from keyfst.logs.order import clock_restart
-from keyfst.logs.tables import Row
-from keyfst.strokes import Points, rounded_point
+from keyfst.strokes import Points, rounded
 
 # So many rows, each less than half a key from the last, are a finger's path and not taps.
 PATH_ROWS, PATH_STEP = 10, 0.045
-PROBED_ROWS = 1000
+PROBED_ROWS, PROBED_UTTERANCES = 1000, 1000  # For a column of events, and for the unit of time.
 
 
 def read_events(path: files.StrPath, conversion: Conversion) -> Iterator[Utterance]:
@@ -27,12 +29,12 @@ def read_events(path: files.StrPath, conversion: Conversion) -> Iterator[Utteran
 
 
 class _Reader:
-    """A table is read whole: its decimal mark, events and unit of time follow from all its rows."""
+    """A table is read whole: its decimal mark and its events follow from all its rows."""
 
     def __init__(self, path: files.StrPath, conversion: Conversion) -> None:
         self._path, self._conversion = path, conversion
         table, self._columns = open_table(path, conversion)
-        self._rows = list(data_rows(table, self._columns, conversion))
+        self._sheet = Sheet(table, self._columns, conversion)
         if "event" not in conversion.columns:
             self._settle_events(unused(table, self._columns, conversion))
         if "event" not in self._columns:  # A finger's id alone does not say where a stroke ends.
@@ -42,28 +44,31 @@ class _Reader:
         numeric = [
             self._heading[f] for f in ("x", "y", "t", "width", "height") if f in self._heading
         ]
-        self._decimal = conversion.decimal or numbers.decimal_mark(self._rows, numeric)
-        self._dated = any(numbers.is_date(self._cell(row, "t")) for row in self._rows[:1])
+        self._decimal = conversion.decimal or numbers.decimal_mark(self._sheet, numeric)
+        self._dated = any(map(numbers.is_date, self._cells("t")[:1]))
         self._phases = (
-            phases.meanings(self._rows, self._heading["event"], conversion.events)
+            phases.meanings(self._sheet, self._heading["event"], conversion.events)
             if "event" in self._heading
             else {}
         )
-        ids = [self._cell(row, "stroke") for row in self._rows]
-        self._ids_on_first_rows = not any(a and a == b for a, b in pairwise(ids))
+        self._ids_on_first_rows = "stroke" not in self._columns or not any(
+            a and a == b for a, b in pairwise(self._cells("stroke"))
+        )
 
     def utterances(self) -> Iterator[Utterance]:
-        found = [(run, self._traces(run)) for run in runs(self._rows, self._columns)]
-        unit = self._time_unit([traces for _, traces in found])
-        self._describe(unit, found)
+        found = runs(self._sheet, self._columns)
+        traced = map(self._traces, self._events(found))
+        probed = list(islice(traced, PROBED_UTTERANCES))
+        unit = self._time_unit(probed)
+        self._describe(unit, len(found))
         scale = numbers.MILLISECONDS[unit]
-        for number, (run, traces) in enumerate(found, 1):
-            if not self._phases:
+        for number, (run, traces) in enumerate(zip(found, chain(probed, traced), strict=True), 1):
+            if "stroke" in self._columns and not self._phases:
                 traces = gathering.rejoined(traces, scale)
             label = {field: value for field, value in run.labels.items() if value}.get
-            strokes = [self._points(trace, scale) for trace in traces]
-            self._check_clock(traces, strokes)
-            check_single(traces, label("text", ""), self._unused, self._conversion)
+            strokes = _strokes(traces, scale)
+            self._check(traces, strokes)
+            check_single(self._sheet, traces, label("text", ""), self._unused, self._conversion)
             yield Utterance(
                 id=label("id", number),
                 user=label("user"),
@@ -74,58 +79,71 @@ class _Reader:
                 strokes=list(strokes),
             )
 
-    def _cell(self, row: Row, field: str) -> str:
-        return row.get(self._columns[field][0]) if field in self._columns else ""
+    def _cells(self, field: str) -> list[str]:
+        known = field in self._columns
+        return self._sheet[self._columns[field][0]] if known else [""] * len(self._sheet)
 
     def _settle_events(self, others: Sequence[str]) -> None:
         """What a column holds says more than its heading about whether it has the events."""
         if "event" in self._columns and not self._conversion.events and self._events_say_nothing():
             del self._columns["event"]
         for heading in () if "event" in self._columns else others:
-            names = {name for row in self._rows[:PROBED_ROWS] if (name := row.get(heading))}
+            names = set(self._sheet[heading][:PROBED_ROWS]) - {""}
             found = {phases.by_name(name) if len(name) > 1 else "" for name in names}
             if phases.DOWN in found and len(found) > 1 and all(found):
                 self._columns.setdefault("event", [heading])
 
     def _events_say_nothing(self) -> bool:
         """As when all say touch, or every row of each numbered stroke says tap or swipe."""
-        cells = [(self._cell(row, "stroke"), self._cell(row, "event")) for row in self._rows]
-        found = set(map(phases.by_name, names := {name for _, name in cells}))
+        names = set(self._cells("event"))
+        found = set(map(phases.by_name, names))
         if len(names) == 1 and not any(found):
             return True
+        cells = zip(self._cells("stroke"), self._cells("event"), strict=True)
         within = [a[1] == b[1] for a, b in pairwise(cells) if a[0] and a[0] == b[0]]
         return bool(within) and all(within) and phases.DOWN not in found
 
-    def _event(self, row: Row) -> Event:
-        def value(field: str) -> float:
-            return numbers.number(row, self._heading[field], self._decimal)
+    def _numbers(self, field: str, rows: Sequence[int] = ()) -> Sequence[float]:
+        return numbers.numbers(self._sheet, self._heading[field], self._decimal, rows)
 
-        width, height = self._conversion.size or (1, 1)
-        if not self._conversion.size and self._cell(row, "width"):
-            width, height = value("width"), value("height")
-            if not min(width, height) > 0:
-                raise row.error("the width and height must be above 0; mend or drop the row")
-        time = 0.0
-        if "t" in self._heading:
-            time = numbers.date_milliseconds(row, self._heading["t"]) if self._dated else value("t")
-        return Event(
-            row,
-            rounded_point(value("x") / width, value("y") / height, time),
-            self._cell(row, "stroke"),
-            self._cell(row, "finger"),
-            self._phases.get(self._cell(row, "event"), ""),
-        )
+    def _events(self, found: Sequence[Run]) -> Iterator[list[Event]]:
+        (widths, heights), times = self._sizes(), self._times()
+        xs = map(rounded, map(truediv, self._numbers("x"), widths))
+        ys = map(rounded, map(truediv, self._numbers("y"), heights))
+        labels = self._cells("stroke"), self._cells("finger")
+        meanings = map(self._phases.get, self._cells("event"), repeat(""))
+        events = map(Event, count(), xs, ys, times, *labels, meanings)
+        return (list(islice(events, run.size)) for run in found)
 
-    def _traces(self, run: Run) -> list[Trace]:
-        events = list(map(self._event, run.rows))
+    def _times(self) -> Iterable[float]:
+        if self._dated:
+            return numbers.dates_in_milliseconds(self._sheet, self._heading["t"])
+        return self._numbers("t") if "t" in self._heading else repeat(0.0)
+
+    def _sizes(self) -> Sequence[Iterable[float]]:
+        """The keyboard's width in each row, and its height."""
+        if self._conversion.size or "width" not in self._columns:
+            return [repeat(size) for size in self._conversion.size or (1, 1)]
+        sizes = [[1.0] * len(self._sheet) for _ in "xy"]
+        if rows := [row for row, cell in enumerate(self._cells("width")) if cell]:
+            for field, column in zip(("width", "height"), sizes, strict=True):
+                for row, size in zip(rows, self._numbers(field, rows), strict=True):
+                    if not size > 0:
+                        problem = "the width and height must be above 0; mend or drop the row"
+                        raise self._sheet.error(row, problem)
+                    column[row] = size
+        return sizes
+
+    def _traces(self, events: list[Event]) -> list[Trace]:
         if self._phases:
             has_downs = phases.DOWN in self._phases.values()
-            return gathering.by_phases(events, has_downs, self._conversion)
+            return gathering.by_phases(events, has_downs, self._sheet, self._conversion)
         undivided = "stroke" not in self._columns and "stroke" not in self._conversion.columns
         if undivided and len(events) >= PATH_ROWS and 0 < gathering.usual_step(events) < PATH_STEP:
-            raise run.rows[0].error(
+            raise self._sheet.error(
+                events[0].row,
                 "these rows look like a swipe, but no column says where strokes end; name it with "
-                "--column stroke=HEADING or --column event=HEADING; for taps, say --column stroke="
+                "--column stroke=HEADING or --column event=HEADING; for taps, say --column stroke=",
             )
         return gathering.by_ids(events, self._ids_on_first_rows)
 
@@ -133,32 +151,34 @@ class _Reader:
         if self._dated:
             return "ms"
         stated = self._conversion.time_unit or unit_in(self._heading.get("t", ""))
-        return stated or numbers.time_unit(
-            [[[event.touch for event in trace] for trace in traces] for traces in utterances],
-            self._path,
+        return stated or (
+            numbers.time_unit(utterances, self._path) if "t" in self._heading else "ms"
         )
 
-    def _points(self, trace: Trace, milliseconds: float) -> Points:
-        touches = (event.touch for event in trace)
-        points = [(x, y, round(time * milliseconds, 3)) for x, y, time in touches]
-        try:
-            _native.check_strokes([points])
-        except InputError:
-            _blame_row(trace, points)
-        return points
+    def _check(self, traces: Sequence[Trace], strokes: Sequence[Points]) -> None:
+        with suppress(InputError):
+            if _native.check_strokes(strokes):
+                return
+        for trace, points in zip(traces, strokes, strict=True):
+            try:
+                _native.check_strokes([points])
+            except InputError:
+                _blame_row(self._sheet, trace, points)
+        self._check_clock(traces, strokes)
 
     def _check_clock(self, traces: Sequence[Trace], strokes: Sequence[Points]) -> None:
         """Sorting two utterances by time would shuffle them together."""
         for finger in dict.fromkeys(trace[0].finger for trace in traces):
             own = [at for at, trace in enumerate(traces) if trace[0].finger == finger]
             if (at := clock_restart([strokes[at] for at in own])) is not None:
-                raise traces[own[at]][0].row.error(
+                raise self._sheet.error(
+                    traces[own[at]][0].row,
                     "time starts again within an utterance; if another begins here, name its "
                     "column with --column id=HEADING or --column condition=HEADING; "
-                    "or else sort the rows by time, or leave times out with --column t="
+                    "or else sort the rows by time, or leave times out with --column t=",
                 )
 
-    def _describe(self, unit: str, found: Sequence[tuple[Run, list[Trace]]]) -> None:
+    def _describe(self, unit: str, utterances: int) -> None:
         used = [f"{field}={'+'.join(headings)}" for field, headings in self._columns.items()]
         notes = [f"used the columns {', '.join(used)}"]
         if self._unused:
@@ -167,12 +187,23 @@ class _Reader:
             notes.append(f"read times in {unit}; --time-unit says otherwise")
         if renamed := [f"{name} as {to}" for name, to in self._phases.items() if name != to]:
             notes.append(f"read the events {', '.join(renamed)}")
-        if len(found) > 2 and all(len(run.rows) == 1 for run, _ in found):
+        if 2 < utterances == len(self._sheet):
             notes.append("each row became an utterance; if id only counts rows, say --column id=")
         self._conversion.notes += notes
 
 
-def _blame_row(trace: Trace, points: Points) -> None:
+def _strokes(traces: Sequence[Trace], milliseconds: float) -> list[Points]:
+    strokes = []
+    for trace in traces:
+        points = []
+        for event in trace:
+            time = event.time * milliseconds
+            points.append((event.x, event.y, time if time.is_integer() else round(time, 3)))
+        strokes.append(points)
+    return strokes
+
+
+def _blame_row(sheet: Sheet, trace: Trace, points: Points) -> None:
     """A fault of the whole stroke, such as its length, is left for the caller to count."""
     for at, event in enumerate(trace):
         try:
@@ -180,4 +211,4 @@ def _blame_row(trace: Trace, points: Points) -> None:
         except InputError as error:
             in_time = at == 0 or points[at - 1][2] <= points[at][2]
             cure = "--size WIDTH HEIGHT scales pixels" if in_time else "or see --column"
-            raise event.row.error(f"{error} ({cure})") from None
+            raise sheet.error(event.row, f"{error} ({cure})") from None

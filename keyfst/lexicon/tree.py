@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from keyfst.arrays import Array, offsets, ranges
+from keyfst.arrays import Array, offsets, ranges, run_starts
 from keyfst.lexicon.spelling import Spelling
 
 
@@ -49,8 +49,8 @@ class LexiconTree:
 
     def levels(self) -> list[Array]:
         """The states of each depth."""
-        by_depth = np.argsort(self.depth, kind="stable")
-        return np.split(by_depth, offsets(np.bincount(self.depth))[1:-1])
+        by_depth = np.argsort(self.depth, kind="stable").astype(np.int32)
+        return np.split(by_depth, run_starts(self.depth[by_depth])[1:])
 
     def parents(self) -> Array:
         """Each state's parent; -1 for a root."""
@@ -63,7 +63,7 @@ class LexiconTree:
     def renumbered(self, units: Array) -> "LexiconTree":
         """With a new number for each unit. One that gets -1 loses its exits."""
         kept = units[self.exit_unit] >= 0
-        counts = np.bincount(self._exit_states()[kept], minlength=len(self.depth))
+        counts = np.bincount(self.exit_states()[kept], minlength=len(self.depth))
         exits = units[self.exit_unit[kept]], self.exit_cost[kept]
         return LexiconTree(self.depth, self.symbol, counts, *exits)
 
@@ -97,13 +97,13 @@ class LexiconTree:
         arcs["target"] = np.append(inner, state[new])
         arcs = arcs[np.lexsort((arcs["input"], parents))]
         order, depth, symbol = _depth_first(roots, np.bincount(parents, minlength=size), arcs)
-        owners = np.argsort(order)[np.append(self._exit_states(), state[other._exit_states()])]
+        owners = np.argsort(order)[np.append(self.exit_states(), state[other.exit_states()])]
         units = np.append(self.exit_unit, other.exit_unit)
         by_state, costs = np.lexsort((units, owners)), np.append(self.exit_cost, other.exit_cost)
         counts = np.bincount(owners, minlength=size)
         return LexiconTree(depth, symbol, counts, units[by_state], costs[by_state])
 
-    def _exit_states(self) -> Array:
+    def exit_states(self) -> Array:
         return np.repeat(np.arange(len(self.depth)), self.exit_count)
 
     def spellings(self, symbols: Sequence[str]) -> Iterator[Spelling]:

@@ -9,6 +9,7 @@ from pathlib import Path
 import xxhash
 
 from keyfst import files
+from keyfst._native import release_freed_memory
 from keyfst.errors import InputError
 from keyfst.model.header import verify
 from keyfst.model.sections import LAYOUT_VERSION
@@ -41,6 +42,8 @@ def prepared_bytes(model: Path) -> memoryview:
             _evict(entry.parent)
             with files.replacing(entry) as file, opened(model) as stored:
                 prepare(stored, file)
+            del stored
+            release_freed_memory()
             return _map(entry)
     memory = io.BytesIO()
     with opened(model) as stored:

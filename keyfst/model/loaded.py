@@ -35,11 +35,17 @@ class Model:
         self.info = msgspec.msgpack.decode(section_of(self.prepared, Section.INFO), type=Info)
         self.vocabulary = _native.Vocabulary(self.native, (), [], [])
         self.language = self.info.language
-        self._units = section_of(self.prepared, Section.UNITS)
+        self.token_count = self.native.token_count
         self._texts = section_of(self.prepared, Section.TEXTS)
-        self._text_starts, self._buckets, self._by_bucket = (
-            section_of(self.prepared, section).cast("I")
-            for section in (Section.TEXT_STARTS, Section.BUCKET_STARTS, Section.UNITS_BY_BUCKET)
+        self._kinds = [*UNIT.iter_unpack(section_of(self.prepared, Section.UNIT_KINDS))]
+        self._kind_of, self._text_starts, self._buckets, self._by_bucket = (
+            _native.Column(section_of(self.prepared, section))
+            for section in (
+                Section.KIND_OF_UNIT,
+                Section.TEXT_STARTS,
+                Section.BUCKET_STARTS,
+                Section.UNITS_BY_BUCKET,
+            )
         )
 
     @classmethod
@@ -68,13 +74,13 @@ class Model:
         """Each unit's token, left class and right class."""
         import numpy as np  # Decoding starts twice as fast without it.
 
-        return np.frombuffer(self._units, UNIT_FIELDS)
+        units = np.array(self._kinds, UNIT_FIELDS)[self._kind_of.values()[:, 0]]
+        units["token"][: self.token_count] = np.arange(self.token_count)
+        return units
 
     @cached_property
     def unigram_costs(self) -> "Array":
-        import numpy as np
-
-        return np.frombuffer(section_of(self.prepared, Section.LANGUAGE), np.float32)[::2]
+        return self.native.unigram_costs()[:, 0]
 
     def containing(self, text: str) -> list[int]:
         """The units whose texts may hold `text`: some are false alarms, across two units."""
@@ -85,19 +91,19 @@ class Model:
         return str(self._texts[self._text_starts[unit] : self._text_starts[unit + 1]], "utf-8")
 
     def unit(self, number: int) -> Unit:
-        _, left, right = UNIT.unpack_from(self._units, UNIT.size * number)
+        _, left, right = self._kinds[self._kind_of[number]]
         return Unit(self.text(number), left, right)
 
     def token(self, text: str, left: int = 0, right: int = 0) -> int | None:
         """The language model's token for a unit of the lexicon, or for a placeholder."""
         wanted, starts = text.encode(errors="replace"), self._text_starts
-        bucket = zlib.crc32(wanted) % len(self._by_bucket)
+        bucket = zlib.crc32(wanted) % (len(self._buckets) - 1)
         for at in range(self._buckets[bucket], self._buckets[bucket + 1]):
             number = self._by_bucket[at]
             if self._texts[starts[number] : starts[number + 1]].tobytes() == wanted:
-                fields = UNIT.unpack_from(self._units, UNIT.size * number)
-                if fields[1:] == (left, right):
-                    return fields[0]
+                kind = self._kinds[self._kind_of[number]]
+                if kind[1:] == (left, right):
+                    return number if number < self.token_count else kind[0]
         return None
 
     @cached_property

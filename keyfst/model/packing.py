@@ -1,7 +1,8 @@
 """Lossless, compact storage for columns of integers, costs and texts."""
 
+import io
 import lzma
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from os.path import commonprefix
 
@@ -11,6 +12,7 @@ import numpy as np
 from keyfst.arrays import Array
 
 SHORT_COLUMN_BYTES, MAX_COLUMN_BYTES = 1 << 16, 1 << 28
+BLOCK = 1 << 16
 
 
 def _compress(data: bytes) -> bytes:
@@ -41,11 +43,21 @@ class Integers(msgspec.Struct, array_like=True):
         columns = zigzag.view(np.uint8).reshape(-1, 4)
         return cls([_compress(columns[:, byte].tobytes()) for byte in range(used)])
 
+    def zigzag(self) -> Array:
+        """The coded values, in the smallest type that holds their bytes."""
+        width = 4 if len(self.planes) > 2 else len(self.planes)
+        columns = np.zeros((0, width), np.uint8)
+        for byte, plane in enumerate(map(_decompress, self.planes[:4])):
+            if not byte:
+                columns = np.zeros((len(plane), width), np.uint8)
+            columns[:, byte] = np.frombuffer(plane, np.uint8)
+        return columns.view(f"<u{width or 1}")[:, 0]
+
     def unpack(self) -> Array:
-        zigzag = np.frombuffer(_decompress(self.planes[0]), np.uint8).astype(np.uint32)
-        for byte, plane in enumerate(self.planes[1:4], 1):
-            zigzag |= np.frombuffer(_decompress(plane), np.uint8).astype(np.uint32) << 8 * byte
-        return (zigzag >> 1).view(np.int32) ^ -(zigzag & 1).view(np.int32)
+        values = self.zigzag().astype(np.uint32, copy=False)
+        for block in np.split(values, range(BLOCK, len(values), BLOCK)):  # To save memory.
+            block[:] = (block >> 1) ^ -(block & 1)
+        return values.view(np.int32)
 
 
 class Costs(msgspec.Struct, array_like=True):
@@ -60,9 +72,14 @@ class Costs(msgspec.Struct, array_like=True):
         # Zigzag in reverse: indices below 256 take one byte.
         return cls(_compress(values.tobytes()), Integers.pack((indices >> 1) ^ -(indices & 1)))
 
+    def distinct(self) -> Array:
+        return np.frombuffer(_decompress(self.values), "<f4")
+
+    def numbers(self) -> Array:
+        return self.indices.zigzag()
+
     def unpack(self) -> Array:
-        signed = self.indices.unpack()
-        return np.frombuffer(_decompress(self.values), "<f4")[(signed << 1) ^ (signed >> 31)]
+        return self.distinct()[self.numbers()]
 
 
 class Texts(msgspec.Struct, array_like=True):
@@ -78,10 +95,15 @@ class Texts(msgspec.Struct, array_like=True):
         return cls(Integers.pack(shared), _compress(rests.encode()))
 
     def unpack(self) -> list[str]:
-        texts = _decompress(self.rests).decode().split("\n")[:-1]
-        previous, shared = "", self.shared.unpack().clip(min=0)
+        return [text for block in self.blocks() for text in block]
+
+    def blocks(self) -> Iterator[list[str]]:
+        rests, shared = io.BytesIO(_decompress(self.rests)), self.shared.unpack().clip(min=0)
         if shared.sum() > MAX_COLUMN_BYTES:
             raise ValueError("a column is over 256 MiB")
-        for number, size in enumerate(shared.tolist()):
-            previous = texts[number] = previous[:size] + texts[number]
-        return texts
+        previous = ""
+        while texts := b"".join(rests.readlines(BLOCK)).decode().split("\n")[:-1]:
+            sizes, shared = np.split(shared, [len(texts)])
+            for number, size in enumerate(sizes.tolist()):
+                previous = texts[number] = previous[:size] + texts[number]
+            yield texts

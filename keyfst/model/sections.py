@@ -3,7 +3,7 @@
 import struct
 
 # Part of each cached file's name: raise it whenever the prepared form changes.
-LAYOUT_VERSION = 9
+LAYOUT_VERSION = 12
 CHECKSUM_BYTES, ALIGNMENT = 8, 64
 PLACE = struct.Struct("QQ")  # A section's start and size. These follow the checksum.
 UNIT_FIELDS = [("token", "I"), ("left", "H"), ("right", "H")]

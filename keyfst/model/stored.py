@@ -52,10 +52,25 @@ class StoredUnits(msgspec.Struct):
         return cls(Texts.pack(lower), *map(Integers.pack, (capital, left, right)))
 
     def unpack(self) -> UnitTable:
-        texts = self.lower_texts.unpack()
-        for number in np.flatnonzero(self.capital.unpack()).tolist():
-            texts[number] = texts[number].capitalize()
+        texts = [text for block in self.text_blocks() for text in block]
         return UnitTable(texts, self.left.unpack(), self.right.unpack())
+
+    def text_blocks(self) -> Iterator[list[str]]:
+        capital = self.capital.zigzag()
+        for texts in self.lower_texts.blocks():
+            here, capital = np.split(capital, [len(texts)])
+            for number in np.flatnonzero(here).tolist():
+                texts[number] = texts[number].capitalize()
+            yield texts
+
+
+def tokens_by_steps(rank_steps: Array, sizes: Array, by_rank: Array) -> Array:
+    """The tokens of consecutive families of n-grams, each family's in order."""
+    ranks = offsets(rank_steps)
+    keys = by_rank[ranks[1:] - np.repeat(ranks[offsets(sizes)[:-1]], sizes)]
+    keys += np.repeat(np.arange(len(sizes)) * len(by_rank), sizes)
+    keys.sort()
+    return keys % len(by_rank)
 
 
 class StoredNgrams(msgspec.Struct):
@@ -84,20 +99,24 @@ class StoredNgrams(msgspec.Struct):
             *map(Costs.pack, (unigram_costs, ngrams.cost[longer], backoffs)),
         )
 
-    def unpack(self) -> Ngrams:
-        children, unigram_costs = self.children.unpack(), self.unigram_costs.unpack()
-        size, rows = len(unigram_costs), len(children)
-        if children[0] != size or children.sum() != rows - 1:
+    def counts(self) -> Array:
+        """Each row's number of children."""
+        children = self.children.unpack()
+        if children[0] != len(self.unigram_costs.numbers()) or children.sum() != len(children) - 1:
             raise ValueError("its n-gram counts disagree")
+        return children
+
+    def by_rank(self) -> Array:
+        return np.argsort(self.unigram_costs.unpack(), kind="stable")
+
+    def unpack(self) -> Ngrams:
+        children, unigram_costs = self.counts(), self.unigram_costs.unpack()
+        size, rows = len(unigram_costs), len(children)
         parent = np.insert(np.repeat(np.arange(rows, dtype=np.int32), children), 0, 0)
         if (parent[1:] >= np.arange(1, rows, dtype=np.int32)).any():
             raise ValueError("an n-gram extends itself")
-        ranks = offsets(self.rank_steps.unpack())
-        ranks = ranks[1:] - np.repeat(ranks[offsets(children[1:])[:-1]], children[1:])
-        keys = np.argsort(unigram_costs, kind="stable")[ranks]
-        keys += parent[size + 1 :].astype(np.int64) * size
-        keys.sort()
-        token = np.concatenate([[0], np.arange(size), keys % size], dtype=np.int32)
+        longer = tokens_by_steps(self.rank_steps.unpack(), children[1:], self.by_rank())
+        token = np.concatenate([[0], np.arange(size), longer], dtype=np.int32)
         stored, backoff = self.backoffs.unpack(), np.zeros(rows, np.float32)
         backoff[slice(None) if len(stored) == rows else children > 0] = stored
         cost = np.concatenate([[0], unigram_costs, self.costs.unpack()], dtype=np.float32)
@@ -220,7 +239,9 @@ def opened(path: Path) -> Iterator[StoredModel]:
     """The stored model. Whatever in the block finds it inconsistent is reported as damage."""
     version = verify(path).version
     try:
-        stored = msgspec.msgpack.decode(path.read_bytes()[HEADER.size :], type=StoredModel)
+        stored = msgspec.msgpack.decode(
+            memoryview(path.read_bytes())[HEADER.size :], type=StoredModel
+        )
         if version == 1:
             language = stored.info.language.with_text_rules()
             stored.info = msgspec.structs.replace(stored.info, language=language)

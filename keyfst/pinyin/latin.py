@@ -5,9 +5,8 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
 
-from keyfst._native import UNKNOWN, Section
+from keyfst._native import UNKNOWN
 from keyfst.model import Model
-from keyfst.model.sections import section_of
 from keyfst.pinyin.spelling import Cuts
 
 # In nats, on top of the language model's cost. The values were chosen on mixed training sentences.
@@ -17,7 +16,6 @@ CAPITAL_LETTER_COST, LETTER_COST, UNPRONOUNCEABLE_LETTER_COST = 1.0, 2.5, 6.0
 LONGEST_NAME = 16  # Of the unknown capitalised words that are looked for within a run.
 SHORTEST_LIKE_PINYIN = 4  # A shorter word that is also pinyin, such as he, is never meant.
 _ACRONYMS = re.compile("[A-Z]{2,}|[A-Z](?![a-z])")
-_UNIGRAM_BYTES = 8
 
 Span = tuple[int, int, float, int]  # Start, end, cost and token.
 
@@ -27,7 +25,7 @@ class LatinWords:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._tokens = range(len(section_of(model.prepared, Section.LANGUAGE)) // _UNIGRAM_BYTES)
+        self._tokens = range(model.token_count)
         self._look_up = lru_cache(1 << 14)(self._first_from)
 
     def _first_from(self, prefix: str) -> tuple[bool, int | None]:

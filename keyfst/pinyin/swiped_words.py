@@ -5,12 +5,13 @@ from functools import reduce
 
 import numpy as np
 
-from keyfst._native import SPACELESS_FLAG, UNKNOWN, Section
-from keyfst.arrays import Array, ranges
+from keyfst._native import UNKNOWN
+from keyfst.arrays import Array
 from keyfst.lexicon.tree import LexiconTree
 from keyfst.model import Model
-from keyfst.model.prepare import EXIT, STATE, prepare_lexicon
-from keyfst.model.sections import UNIT_FIELDS, section_of
+from keyfst.model.prepare import prepare_lexicon
+from keyfst.model.sections import UNIT_FIELDS
+from keyfst.model.stored import opened
 
 WORDS, LONGEST = 60_000, 4  # Any other word is read as its parts, in one stroke or in several.
 _FIRST_SYLLABLE = 0x100  # A unit's text has a character for each syllable, counted from this one.
@@ -37,22 +38,17 @@ def word_lexicon(chinese: Model, spellings: Sequence[str], letters: Model) -> me
 
 def _commonest_words(model: Model) -> tuple[Array, Array]:
     """Of several syllables, the cheapest first: a row of those, filled up with -1, and a cost."""
-    states = np.frombuffer(section_of(model.prepared, Section.STATES), STATE)
-    exits = np.frombuffer(section_of(model.prepared, Section.EXITS), EXIT)
-    level, spelled = np.zeros(1, np.int32), np.full((1, LONGEST), -1, np.int16)
-    places, rows = [], []
-    for depth in range(LONGEST):
-        counts = states["children_and_flag"][level].astype(np.int32) & ~SPACELESS_FLAG
-        level = ranges(states["first_child"][level].astype(np.int32), counts)
-        spelled = np.repeat(spelled, counts, axis=0)
-        spelled[:, depth] = states["symbol"][level]
-        if depth:
-            first, last = (states["first_exit"][at].astype(np.int32) for at in (level, level + 1))
-            places.append(ranges(first, last - first))
-            rows.append(np.repeat(spelled, last - first, axis=0))
-    place = np.concatenate(places)
-    order = np.argsort(exits["estimate"][place], kind="stable")[:WORDS]
-    return np.concatenate(rows)[order], exits["estimate"][place[order]]
+    with opened(model.path) as stored:
+        tree = stored.lexicon.unpack()
+    states, parents = tree.exit_states(), tree.parents()
+    costs = tree.exit_cost + model.unigram_costs[model.units["token"][tree.exit_unit]]
+    fitting = np.flatnonzero((tree.depth[states] > 1) & (tree.depth[states] <= LONGEST))
+    chosen = fitting[np.argsort(costs[fitting], kind="stable")[:WORDS]]
+    states, spelled = states[chosen], np.full((len(chosen), LONGEST), -1, np.int16)
+    for depth in range(LONGEST, 0, -1):
+        here = tree.depth[states] == depth
+        spelled[here, depth - 1], states[here] = tree.symbol[states[here]], parents[states[here]]
+    return spelled, costs[chosen]
 
 
 def _tree(spelled: Array, costs: Array) -> LexiconTree:

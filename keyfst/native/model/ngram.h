@@ -12,74 +12,80 @@ public:
     // Every vocabulary opens with these tokens.
     static constexpr uint32_t kBegin = 0, kEnd = 1, kUnknown = 2;
     static constexpr LmState kNoHistory = 0;
+    // A history's arcs are sorted by their token times this, and spread evenly over its slots, so a
+    // lookup lands close to its arc. A gap repeats a neighbour.
+    static constexpr uint32_t kScramble = 0x9E3779B1u;
 
     struct Step {
         float cost;
         LmState next;
     };
-    // A history's arcs are sorted by scrambled token and spread over `spread` slots, so a lookup
-    // lands at or just before its arc. A gap repeats the arc after it.
-    struct History {
-        uint32_t first_arc, spread;
-        float backoff_cost;
-        LmState shorter;
-    };
-    struct Arc {
-        uint32_t scrambled_token;
-        Step step;
-    };
-    static constexpr uint32_t kScramble = 0x9E3779B1u, kUnscramble = 0x0E8B2F51u;
-    static_assert(kScramble * kUnscramble == 1);
 
     // Throws if any index is out of range.
     NgramModel(Prepared prepared, int first_section);
 
-    size_t vocabulary_size() const { return unigrams_.size(); }
-    size_t state_count() const { return histories_.size() - 1; }
+    size_t vocabulary_size() const { return unigrams_.cost.size(); }
+    size_t state_count() const { return histories_.shorter.size() - 1; }
 
-    LmState start() const { return unigrams_[kBegin].next; }
+    LmState start() const { return unigrams_.next[kBegin]; }
     float finish(LmState state) const { return score(state, kEnd).cost; }
+    float unigram_cost(uint32_t token) const { return costs_[unigrams_.cost[token]]; }
 
     Step score(LmState state, uint32_t token) const {
         const uint32_t key = token * kScramble;
         float cost = 0;
-        while (state != kNoHistory) {
-            const History& history = histories_[state];
-            const uint32_t end = histories_[state + 1].first_arc;
-            size_t at = home(history, key);
-            while (at < end && arcs_[at].scrambled_token < key) ++at;
-            if (at < end && arcs_[at].scrambled_token == key)
-                return {cost + arcs_[at].step.cost, arcs_[at].step.next};
-            cost += history.backoff_cost;
-            state = history.shorter;
+        for (; state != kNoHistory; state = shorter(state)) {
+            const auto [first, last] = slots(state);
+            size_t at = home(first, last, key);
+            while (at > first && arcs_.token[at] * kScramble > key) --at;
+            while (at < last && arcs_.token[at] * kScramble < key) ++at;
+            if (at < last && arcs_.token[at] == token)
+                return {cost + costs_[arcs_.cost[at]], arcs_.next[at]};
+            cost += costs_[histories_.backoff[state]];
         }
-        return {cost + unigrams_[token].cost, unigrams_[token].next};
+        return {cost + unigram_cost(token), unigrams_.next[token]};
     }
 
     // Starts fetching what `score` will read, so that several lookups wait for memory together.
     void prefetch(LmState state, uint32_t token) const {
-        __builtin_prefetch(&unigrams_[token]);
-        for (; state != kNoHistory; state = histories_[state].shorter)
-            __builtin_prefetch(arcs_.begin() + home(histories_[state], token * kScramble));
+        unigrams_.cost.prefetch(token);
+        for (; state != kNoHistory; state = shorter(state)) {
+            const auto [first, last] = slots(state);
+            arcs_.token.prefetch(home(first, last, token * kScramble));
+        }
     }
 
-    void prefetch(LmState state) const { __builtin_prefetch(&histories_[state]); }
+    void prefetch(LmState state) const { histories_.shorter.prefetch(state); }
 
-    // For listing what follows a history.
-    LmState shorter(LmState state) const { return histories_[state].shorter; }
-    View<Arc> arcs(LmState state) const {
-        return arcs_.slice(histories_[state].first_arc, histories_[state + 1].first_arc);
+    LmState shorter(LmState state) const { return histories_.shorter[state]; }
+    // Calls `visit(token, cost)` for each token that follows this very history.
+    template <typename Visit>
+    void for_each_arc(LmState state, Visit visit) const {
+        const auto [first, last] = slots(state);
+        uint32_t previous = kNone;
+        for (size_t at = first; at < last; ++at)
+            if (const uint32_t token = arcs_.token[at]; token != std::exchange(previous, token))
+                visit(token, costs_[arcs_.cost[at]]);
     }
-    static uint32_t token_of(const Arc& arc) { return arc.scrambled_token * kUnscramble; }
 
 private:
-    static size_t home(const History& history, uint32_t key) {
-        return history.first_arc + (uint64_t{key} * history.spread >> 32);
+    std::pair<size_t, size_t> slots(LmState state) const {
+        return {histories_.first_slot[state], histories_.first_slot[state + 1]};
+    }
+    static size_t home(size_t first, size_t last, uint32_t key) {
+        return first + (key * (last - first) >> 32);
     }
 
-    View<Step> unigrams_;
-    View<History> histories_;  // with a sentinel
-    View<Arc> arcs_;
+    View<float> costs_;  // Models have few distinct costs. The tables hold their numbers.
+    struct {
+        Column cost, next;
+    } unigrams_;
+    struct {
+        Column token, cost, next;
+    } arcs_;
+    struct {
+        Column first_slot, backoff, shorter;
+    } histories_;  // with a sentinel
 };
 
 }  // namespace keyfst

@@ -1,7 +1,7 @@
 // Reading the flat file that keyfst/model/prepare.py writes.
 #pragma once
 
-#include "native/basics.h"
+#include "native/model/column.h"
 
 namespace keyfst {
 
@@ -9,8 +9,8 @@ class Prepared {
 public:
     enum Section {
         kSettings,
-        kStates,
-        kExits,
+        kCells,
+        kExitKinds,
         kTextStarts,
         kTexts,
         kTokenStates,
@@ -18,15 +18,16 @@ public:
         kMistakeLetters,
         kMistakeCosts,
         kApprovedUnits,
-        kLanguage,  // three sections for each n-gram model: unigrams, histories and arcs
-        kSpelling = kLanguage + 3,
-        kCharacters = kSpelling + 3,  // these three are only for pinyin
-        kTraits = kCharacters + 3,
+        kLanguage,  // four sections for each n-gram model: costs, unigrams, arcs and histories
+        kSpelling = kLanguage + 4,
+        kCharacters = kSpelling + 4,  // these three are only for pinyin
+        kTraits = kCharacters + 4,
         kClassPairs,
         kKeyboard,  // only in what `keyfst prepare` writes
         // Python alone reads the rest.
         kInfo,
-        kUnits,
+        kUnitKinds,
+        kKindOfUnit,
         kBucketStarts,
         kUnitsByBucket,
         kSectionCount,
@@ -41,6 +42,7 @@ public:
         const View<uint64_t> place = records<uint64_t>(8 + 16 * number, 16);
         return records<T>(place[0], place[1]);
     }
+    Column column(int table, size_t field = 0) const { return {section<uint8_t>(table), field}; }
 
 private:
     template <typename T>

@@ -2,6 +2,10 @@
 
 #include "native/python/bindings.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace keyfst {
 namespace {
 
@@ -22,12 +26,20 @@ nb::object record(Fields... fields) {
     return nb::handle(reinterpret_cast<PyObject*>(&PyDict_Type))(nb::make_tuple(fields...));
 }
 
+// A numpy array of `value(0)`, `value(1)` and so on.
+template <typename Function>
+auto tabulated(size_t size, Function value) {
+    std::vector<decltype(value(0))> values(size);
+    for (size_t at = 0; at < size; ++at) values[at] = value(at);
+    return to_numpy<decltype(value(0))>(View(values));
+}
+
 // What keyfst/model/prepare.py has to write.
 void bind_prepared(nb::module_& module) {
     nb::enum_<Prepared::Section>(module, "Section", nb::is_arithmetic())
         .value("SETTINGS", Prepared::kSettings)
-        .value("STATES", Prepared::kStates)
-        .value("EXITS", Prepared::kExits)
+        .value("CELLS", Prepared::kCells)
+        .value("EXIT_KINDS", Prepared::kExitKinds)
         .value("TEXT_STARTS", Prepared::kTextStarts)
         .value("TEXTS", Prepared::kTexts)
         .value("TOKEN_STATES", Prepared::kTokenStates)
@@ -42,38 +54,54 @@ void bind_prepared(nb::module_& module) {
         .value("CLASS_PAIRS", Prepared::kClassPairs)
         .value("KEYBOARD", Prepared::kKeyboard)
         .value("INFO", Prepared::kInfo)
-        .value("UNITS", Prepared::kUnits)
+        .value("UNIT_KINDS", Prepared::kUnitKinds)
+        .value("KIND_OF_UNIT", Prepared::kKindOfUnit)
         .value("BUCKET_STARTS", Prepared::kBucketStarts)
         .value("UNITS_BY_BUCKET", Prepared::kUnitsByBucket);
     module.attr("SECTION_COUNT") = static_cast<int>(Prepared::kSectionCount);
 
-    using State = Lexicon::State;
-    using Exit = Lexicon::Exit;
-    using Step = NgramModel::Step;
-    using History = NgramModel::History;
-    using Arc = NgramModel::Arc;
     module.attr("RESPELLABLE_FLAG") = Mistakes::kRespellable;
-    module.attr("SPACELESS_FLAG") = State::kSpacelessFlag;
-    module.attr("STATE") =
-        record(field("first_child", &State::first_child), field("first_exit", &State::first_exit),
-               field("lookahead", &State::lookahead), field("symbol", &State::symbol),
-               field("children_and_flag", &State::children_and_flag));
-    module.attr("EXIT") = record(field("unit", &Exit::unit), field("token", &Exit::token),
-                                 field("right", &Exit::right_class), field("cost", &Exit::cost),
-                                 field("estimate", &Exit::estimate));
-    module.attr("STEP") = record(field("cost", &Step::cost), field("next", &Step::next));
-    module.attr("HISTORY") =
-        record(field("first_arc", &History::first_arc), field("spread", &History::spread),
-               field("backoff", &History::backoff_cost), field("shorter", &History::shorter));
-    module.attr("ARC") =
-        record(field("scrambled", &Arc::scrambled_token),
-               nb::make_tuple("step", nb::make_tuple(module.attr("STEP"), offsetof(Arc, step))));
+    module.attr("LABEL_SHIFT") = Lexicon::kLabelShift;
+    module.attr("ESTIMATE_STEP") = Lexicon::kEstimateStep;
+    nb::enum_<Lexicon::Flag>(module, "CellFlag", nb::is_arithmetic())
+        .value("IS_LAST", Lexicon::kIsLast)
+        .value("HAS_CHILDREN", Lexicon::kHasChildren)
+        .value("HAS_EXITS", Lexicon::kHasExits)
+        .value("HAS_SPACELESS_EXIT", Lexicon::kHasSpacelessExit)
+        .value("IS_EXIT", Lexicon::kIsExit);
+    using ExitKind = Lexicon::ExitKind;
+    module.attr("EXIT_KIND") =
+        record(field("shared_token", &ExitKind::shared_token),
+               field("right", &ExitKind::right_class), field("cost", &ExitKind::cost));
+
+    nb::class_<Column>(module, "Column")
+        .def(
+            "__init__",
+            [](Column* self, Array<uint8_t, nb::ndim<1>> table, size_t field) {
+                new (self) Column({table.data(), table.size()}, field);
+            },
+            "table"_a.noconvert(), "field"_a = 0, nb::keep_alive<1, 2>())
+        .def("__len__", &Column::size)
+        .def("__getitem__",
+             [](const Column& self, size_t row) {
+                 if (row >= self.size()) throw nb::index_error();
+                 return self[row];
+             })
+        .def("values", [](const Column& self) {
+            return tabulated(self.size(), [&](size_t row) { return self[row]; });
+        });
 }
 
 }  // namespace
 
 void bind_model(nb::module_& module) {
     bind_prepared(module);
+    // glibc would keep what preparing a model frees, and so double a keyboard's memory.
+    module.def("release_freed_memory", [] {
+#ifdef __GLIBC__
+        malloc_trim(0);
+#endif
+    });
     module.attr("NONE") = kNone;
     module.attr("UNITS_PER_LEXICON") = 1 << Lexicon::kIdBits;
     module.attr("UNKNOWN") = NgramModel::kUnknown;
@@ -89,13 +117,21 @@ void bind_model(nb::module_& module) {
                 new (self) Model(Prepared({prepared.data(), prepared.size()}));
             },
             "prepared"_a.noconvert(), nb::keep_alive<1, 2>())
+        .def_prop_ro("token_count",
+                     [](const Model& self) { return self.language.vocabulary_size(); })
+        .def("unigram_costs",
+             [](const Model& self) {
+                 return tabulated(self.language.vocabulary_size(), [&](uint32_t token) {
+                     return self.language.unigram_cost(token);
+                 });
+             })
         .def("start", [](const Model& self) { return self.language.start(); })
         .def(
             "lone_symbols",
             [](const Model& self, const std::string& text) {
                 const Lexicon& lexicon = self.lexicon;
                 std::vector<std::pair<uint32_t, float>> found;
-                for (const Lexicon::State& state : lexicon.children(lexicon.state(0)))
+                for (const Lexicon::State state : lexicon.children(lexicon.state(0)))
                     for (const Lexicon::Exit& exit : lexicon.exits(state))
                         if (lexicon.text(exit.unit) == text)
                             found.emplace_back(state.symbol, exit.cost);

@@ -24,15 +24,15 @@ void add_common(const Lexicon& lexicon, uint32_t top, std::vector<uint32_t>& sta
     std::priority_queue<Ending> open;  // by negated cost
     open.push({0, top});
     for (size_t found = 0; !open.empty() && found < kWords;) {
-        const Lexicon::State& state = lexicon.state(open.top().state);
+        const Lexicon::State state = lexicon.state(open.top().state);
         const uint32_t id = open.top().state;
         open.pop();
         if (!lexicon.exits(state).empty()) {
             states.push_back(id);
-            found += lexicon.exits(state)[0].estimate <= state.lookahead;
+            found += (*lexicon.exits(state)).estimate <= state.lookahead;
         }
-        for (const Lexicon::State& child : lexicon.children(state))
-            open.push({-child.lookahead, lexicon.id(child)});
+        for (const Lexicon::State child : lexicon.children(state))
+            open.push({-child.lookahead, child.id});
     }
 }
 
@@ -42,16 +42,15 @@ void add_expected(const Model& model, LmState history, uint32_t top,
     const auto [first, last] = model.lexicon.descendants(top);
     for (; history != NgramModel::kNoHistory; history = model.language.shorter(history)) {
         std::priority_queue<Ending> best;
-        uint32_t previous = 0;
-        for (const NgramModel::Arc& arc : model.language.arcs(history)) {
-            const bool repeated =
-                std::exchange(previous, arc.scrambled_token) == arc.scrambled_token;
-            if (repeated || (best.size() == kWords && arc.step.cost >= best.top().cost)) continue;
-            const uint32_t state = model.lexicon.state_of(NgramModel::token_of(arc));
-            if (state < first || state >= last) continue;
-            best.push({arc.step.cost, state});
-            if (best.size() > kWords) best.pop();
-        }
+        model.language.for_each_arc(history,
+                                    [&, first = first, last = last](uint32_t token, float cost) {
+                                        if (best.size() == kWords && cost >= best.top().cost)
+                                            return;
+                                        const uint32_t state = model.lexicon.state_of(token);
+                                        if (state < first || state >= last) return;
+                                        best.push({cost, state});
+                                        if (best.size() > kWords) best.pop();
+                                    });
         for (; !best.empty(); best.pop()) states.push_back(best.top().state);
     }
 }

@@ -7,7 +7,7 @@ namespace keyfst {
 
 // A detour's readings have yet to pay for the input that follows, so its beam is narrower.
 constexpr float kRivalShare = 0.9f;
-constexpr ptrdiff_t kExitsAhead = 4;
+constexpr int kExitsAhead = 4;
 // A node's beam shrinks by this factor each time that it has taken this many arcs.
 constexpr uint32_t kArcsPerNarrowing = 1000;
 constexpr float kNarrowing = 0.75f;
@@ -115,22 +115,24 @@ void Search::end_word(Node from, float cost, float idle_cost, Gap gap) {
 
 void Search::end_units(const Token& token, float spatial, bool at_space, Gap gap) {
     const Lexicon& lexicon = vocabulary_->of(token.state);
-    const View<Lexicon::Exit> exits = lexicon.exits(lexicon.state(token.state));
+    const Lexicon::Run<Lexicon::Exit> exits = lexicon.exits(lexicon.state(token.state));
     const float best_origin = origins_[token.origin].cost;
     // Each lookup in G misses the cache, so those of the next few exits are started ahead.
-    const Lexicon::Exit* fetched = exits.begin();
-    for (const Lexicon::Exit& exit : exits) {
+    Lexicon::Run<Lexicon::Exit> unfetched = exits;
+    int lead = 0;
+    for (const Lexicon::Exit exit : exits) {
         if (best_origin + spatial + exit.estimate >= cutoff_) break;
-        for (; fetched != exits.end() && fetched - &exit < kExitsAhead; ++fetched) {
-            if (lexicon.needs_space(*fetched) != at_space) continue;
+        for (; !unfetched.empty() && lead < kExitsAhead; ++unfetched, ++lead) {
+            const Lexicon::Exit later = *unfetched;
+            if (lexicon.needs_space(later) != at_space) continue;
             for (const uint32_t member : members(token.origin)) {
                 const Lattice::Junction& junction = lattice_.junctions[member];
-                if (junction.cost + spatial + fetched->estimate >= cutoff_) break;
-                model_.language.prefetch(junction.state, fetched->token);
+                if (junction.cost + spatial + later.estimate >= cutoff_) break;
+                model_.language.prefetch(junction.state, later.token);
             }
         }
-        if (lexicon.needs_space(exit) != at_space || vocabulary_->is_blocked(lexicon.unit(exit)))
-            continue;
+        --lead;
+        if (lexicon.needs_space(exit) != at_space || vocabulary_->is_blocked(exit.unit)) continue;
         const float ahead = model_.lexicon.state(exit.right_class).lookahead;
         const float typed = spatial + capital_cost(lexicon, exit);
         for (const uint32_t member : members(token.origin)) {
@@ -139,7 +141,7 @@ void Search::end_units(const Token& token, float spatial, bool at_space, Gap gap
             const NgramModel::Step step = model_.language.score(junction.state, exit.token);
             const float language = exit.cost + step.cost;
             if (junction.cost + typed + language + ahead >= cutoff_) continue;
-            arrive({member, kNone, lexicon.unit(exit), typed, language, Kind::kWord,
+            arrive({member, kNone, exit.unit, typed, language, Kind::kWord,
                     exit.right_class == 0 ? gap : Gap::kSeam},
                    step.next, exit.right_class);
         }
@@ -264,7 +266,7 @@ void Search::keep_best_tokens() {
 Search::Node Search::close() {
     for (const Token& token : fresh_)
         if (token.score < cutoff_ &&
-            Lexicon::has_spaceless_exit(vocabulary_->of(token.state).state(token.state)))
+            vocabulary_->of(token.state).state(token.state).has_spaceless_exit())
             end_units(token, token.spatial, false, Gap::kNothing);
     const uint32_t word_origin = arrivals_.empty() ? kNone : add_origins();
     const size_t first = tokens_.size();

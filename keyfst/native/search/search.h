@@ -39,7 +39,7 @@ public:
     // What a unit with a capital costs on top, in the nodes that follow.
     void set_capital_cost(float cost) { capital_cost_ = cost; }
     float capital_cost(const Lexicon& lexicon, const Lexicon::Exit& exit) const {
-        return capital_cost_ > 0 && lexicon.is_capitalised(lexicon.unit(exit)) ? capital_cost_ : 0;
+        return capital_cost_ > 0 && lexicon.is_capitalised(exit.unit) ? capital_cost_ : 0;
     }
     // The vocabulary must be of this search's model, and last until the next start.
     Node start(LmState history, const Vocabulary& vocabulary);
@@ -152,14 +152,13 @@ void Search::read(Node from, SymbolCost symbol_cost, float cost) {
         const Lexicon& lexicon = vocabulary_->of(token.state);
         const float spatial = token.spatial + cost;
         const float base = origins_[token.origin].cost + spatial;
-        for (const Lexicon::State& child : lexicon.children(lexicon.state(token.state))) {
+        for (const Lexicon::State child : lexicon.children(lexicon.state(token.state))) {
             const float floor = base + child.lookahead;
             if (floor >= cutoff_) break;
             const float reading = symbol_cost(child.symbol);
             if (floor + reading >= cutoff_) continue;
-            __builtin_prefetch(lexicon.children(child).begin());
-            __builtin_prefetch(lexicon.exits(child).begin());
-            add_token({lexicon.id(child), token.origin, spatial + reading, floor + reading});
+            lexicon.prefetch_family(child);
+            add_token({child.id, token.origin, spatial + reading, floor + reading});
         }
     }
 }

@@ -107,7 +107,7 @@ void Walk::select(uint32_t stop, uint32_t first_served, size_t most) {
             twin = count(tokens_);
             tokens_.push_back(token);
             const Lexicon& lexicon = vocabulary_->of(token.state);
-            __builtin_prefetch(lexicon.children(lexicon.state(token.state)).begin());
+            lexicon.prefetch_family(lexicon.state(token.state));
         } else {
             tokens_[twin] = token;
         }
@@ -185,7 +185,6 @@ inline void Walk::tighten(uint32_t stop, float limit) {
 // Adds an attempt for each next letter that may afford a move.
 void Walk::expand(uint32_t parent, uint32_t state, uint32_t prefix) {
     const Lexicon& lexicon = vocabulary_->of(state);
-    const View<Lexicon::State> children = lexicon.children(lexicon.state(state));
     const Token from = tokens_[parent];
     const Prefix& before = prefixes_[prefix];
     const bool own_part =
@@ -204,20 +203,20 @@ void Walk::expand(uint32_t parent, uint32_t state, uint32_t prefix) {
     const float room_here = cutoffs_[here.stop] - here.rest;
     const float room = std::min(std::max(room_, room_here - doubled),
                                 before.needs_common_word ? base + kCommonWord : kImpossible);
-    for (const Lexicon::State& child : children) {
+    for (const Lexicon::State child : lexicon.children(lexicon.state(state))) {
         if (base + child.lookahead >= room) break;
         const uint32_t key = std::min(swipes_->key_of_symbol[child.symbol], no_key);
         const float borrowed = swipes_->symbol_costs[child.symbol];
         const float floor = base + child.lookahead + borrowed, spatial = from.spatial + borrowed;
         const auto attempt = [&](const Moves& moves) {
-            attempts_.add_if(floor < moves.room, {lexicon.id(child), prefix, parent, moves.first,
-                                                  spatial, floor, visit_here.miss});
+            attempts_.add_if(floor < moves.room, {child.id, prefix, parent, moves.first, spatial,
+                                                  floor, visit_here.miss});
         };
         const auto stay = [&](float cost, Fate fate) {
             const float score = floor + cost + here.rest;
-            waiting_[here.stop].add_if(floor + cost < room_here,
-                                       {lexicon.id(child), prefix, from.visit, parent,
-                                        spatial + cost, score, from.credit, fate});
+            waiting_[here.stop].add_if(
+                floor + cost < room_here,
+                {child.id, prefix, from.visit, parent, spatial + cost, score, from.credit, fate});
         };
         const Moves& moves = moves_by_key_[key];
         attempt(moves);
@@ -285,18 +284,16 @@ uint32_t Walk::extend(uint32_t prefix, const Lexicon::Exit& exit) {
 void Walk::expand_next_units(uint32_t id) {
     const Token token = tokens_[id];
     const Lexicon& lexicon = vocabulary_->of(token.state);
-    const Lexicon::State& state = lexicon.state(token.state);
+    const Lexicon::State state = lexicon.state(token.state);
     const VisitGraph::Prices& here = graph_->prices(token.visit);
     const float least_break = std::min(
         swipes_->word_break, swipes_->common_word_break - credit_on(swipes_->common_word_break));
-    if (token.score + least_break >= cutoffs_[here.stop] && !Lexicon::has_spaceless_exit(state))
-        return;
+    if (token.score + least_break >= cutoffs_[here.stop] && !state.has_spaceless_exit()) return;
 
     const float base = token.spatial + prefixes_[token.prefix].language - token.credit;
-    for (Lexicon::Exit exit : lexicon.exits(state)) {
+    for (const Lexicon::Exit exit : lexicon.exits(state)) {
         const float room = cutoffs_[here.stop] - (base + exit.estimate + here.rest);
         if (room <= 0) break;
-        exit.unit = lexicon.unit(exit);
         const float price = word_break(token.prefix, exit);
         if (price - credit_on(price) < room && !vocabulary_->is_blocked(exit.unit))
             expand_roots(id, exit.right_class, extend(token.prefix, exit));

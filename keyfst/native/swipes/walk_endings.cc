@@ -13,10 +13,11 @@ constexpr float kTrustInHistory = 0.9f;
 }  // namespace
 
 NgramModel::Step Walk::step(uint32_t prefix, const Lexicon::Exit& exit) const {
-    NgramModel::Step step =
-        vocabulary_->model().language.score(prefixes_[prefix].state, exit.token);
+    const NgramModel& language = vocabulary_->model().language;
+    NgramModel::Step step = language.score(prefixes_[prefix].state, exit.token);
+    if (prefix == 0)
+        step.cost += (1 - kTrustInHistory) * (language.unigram_cost(exit.token) - step.cost);
     step.cost += exit.cost;
-    if (prefix == 0) step.cost += (1 - kTrustInHistory) * (exit.estimate - step.cost);
     return step;
 }
 
@@ -49,10 +50,9 @@ void Walk::end_words(uint32_t id, float cost) {
     const Prefix& prefix = prefixes_[token.prefix];
     const Lexicon& lexicon = vocabulary_->of(token.state);
     const float spatial = token.spatial + cost;
-    for (Lexicon::Exit exit : lexicon.exits(lexicon.state(token.state))) {
+    for (const Lexicon::Exit exit : lexicon.exits(lexicon.state(token.state))) {
         if (spatial + prefix.language + exit.estimate >= cutoffs_.back()) break;
         if (prefix.needs_common_word && exit.estimate >= kCommonWord) break;
-        exit.unit = lexicon.unit(exit);
         if (exit.right_class != 0 || vocabulary_->is_blocked(exit.unit)) continue;
         const float score = spatial + prefix.language + step(token.prefix, exit).cost;
         if (score >= cutoffs_.back()) continue;
@@ -67,12 +67,11 @@ void Walk::end_unreached(uint32_t id, float cost) {
     const Lexicon& lexicon = vocabulary_->of(from.state);
     const float spatial = from.spatial + swipes_->weights.unreached;
     const float base = spatial + cost + prefixes_[from.prefix].language;
-    for (const Lexicon::State& child : lexicon.children(lexicon.state(from.state))) {
+    for (const Lexicon::State child : lexicon.children(lexicon.state(from.state))) {
         if (base + child.lookahead >= cutoffs_.back()) break;
         if (swipes_->key_of_symbol[child.symbol] == kNone) continue;
         const uint32_t next = count(tokens_);
-        tokens_.push_back(
-            {lexicon.id(child), from.prefix, from.visit, id, spatial, 0, 0, Fate::kUnreached});
+        tokens_.push_back({child.id, from.prefix, from.visit, id, spatial, 0, 0, Fate::kUnreached});
         end_words(next, cost);
         end_unreached(next, cost);
     }

@@ -28,7 +28,7 @@ constexpr uint32_t kShortest = 3, kLongest = 40;
 Typing::Node Typing::with_respellings(Node ended, uint32_t position, float cost, Gap gap) {
     const Literal& literal = cursors_.back().literal;
     if (!may_be_misspelled(search_.best_score(ended))) return ended;
-    const View<Lexicon::Exit> approved = approved_exits();
+    const Lexicon::Run<Lexicon::Exit> approved = approved_exits();
     const bool careful = is_careful(literal);
     if (!approved.empty() && !careful) return ended;
     float doubt = 0, price = kMistakeAmongSlips;
@@ -64,14 +64,14 @@ bool Typing::may_be_misspelled(float score) const {
 }
 
 // The units that are spelled as the last word was typed, if a spelling dictionary has that word.
-View<Lexicon::Exit> Typing::approved_exits() const {
+Lexicon::Run<Lexicon::Exit> Typing::approved_exits() const {
     const Lexicon& lexicon = model_.lexicon;
-    const Lexicon::State* state = &lexicon.state(0);
-    for (size_t at = size() - cursors_.back().literal.length + 1; state && at <= size(); ++at)
-        state = lexicon.child(*state, cursors_[at].symbol);
-    for (const Lexicon::Exit& exit : state ? lexicon.exits(*state) : View<Lexicon::Exit>())
-        if (exit.right_class == 0 && model_.mistakes.approves(exit.unit))
-            return lexicon.exits(*state);
+    uint32_t state = 0;
+    for (size_t at = size() - cursors_.back().literal.length + 1; at <= size(); ++at)
+        if (state = lexicon.child(state, cursors_[at].symbol); state == kNone) return {};
+    const Lexicon::Run<Lexicon::Exit> exits = lexicon.exits(lexicon.state(state));
+    for (const Lexicon::Exit exit : exits)
+        if (exit.right_class == 0 && model_.mistakes.approves(exit.unit)) return exits;
     return {};
 }
 

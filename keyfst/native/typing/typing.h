@@ -160,7 +160,7 @@ private:
     // misspelling.cc
     Node with_respellings(Node ended, uint32_t position, float cost, Gap gap);
     bool may_be_misspelled(float score) const;
-    View<Lexicon::Exit> approved_exits() const;
+    Lexicon::Run<Lexicon::Exit> approved_exits() const;
     Node respell(float rival, float price);
     Node add_respelled_step(size_t at, size_t first, Node before, Node from, float most);
 

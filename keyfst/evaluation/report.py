@@ -20,7 +20,8 @@ from keyfst.evaluation.error_rates import span
 from keyfst.evaluation.labels import labels_of
 from keyfst.evaluation.plots import BEST, TOUCH, TRUE, scatter_figure, stretch_figure
 from keyfst.evaluation.scoreboard import ROW_LABELS, Scoreboard
-from keyfst.evaluation.tap_alignment import EXTRA, align_taps
+from keyfst.evaluation.tap_alignment import EXTRA, align_all
+from keyfst.logs import Utterance
 from keyfst.spatial.layout import Layout
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ with needs_extra("plot"):
     import jinja2
 
 LISTED, DRAWN, PANELS, DOTS_PER_KEY, ALIGNED_UTTERANCES = 200, 6, 3, 400, 1000
+ALIGNED_AT_ONCE = 250
 
 
 class Report:
@@ -41,6 +43,7 @@ class Report:
         self._kinds: Counter[str] = Counter()
         self._wrong = self._aligned = 0
         self._worst: list[tuple[int, int, Diagnosis]] = []
+        self._unaligned: list[tuple[Utterance, Layout]] = []
         self._misses: defaultdict[Layout, defaultdict[int, list[Array]]] = defaultdict(
             lambda: defaultdict(list)
         )
@@ -54,18 +57,23 @@ class Report:
             self._wrong += 1
             keep = heapq.heappush if len(self._worst) < LISTED else heapq.heappushpop
             keep(self._worst, (diagnosis.word_errors, -self._wrong, diagnosis))
-        layout = self._decoder.keyboard_for(utterance).layout
-        if self._aligned < ALIGNED_UTTERANCES and (
-            taps := align_taps(utterance, layout, self._decoder.model.language)
-        ):
+        if self._aligned < ALIGNED_UTTERANCES:
+            self._unaligned.append((utterance, self._decoder.keyboard_for(utterance).layout))
+            if len(self._unaligned) >= min(ALIGNED_AT_ONCE, ALIGNED_UTTERANCES - self._aligned):
+                self._align()
+
+    def _align(self) -> None:
+        typed, self._unaligned = self._unaligned, []
+        for taps in filter(None, align_all(typed, self._decoder.model.language)):
             self._aligned += 1
-            by_key = self._misses[layout]
+            by_key = self._misses[taps.layout]
             for key, miss in zip(
                 taps.meant[taps.meant != EXTRA].tolist(), taps.misses(), strict=True
             ):
                 by_key[key].append(miss)
 
     def write(self, path: files.StrPath, summary: dict[str, Any]) -> None:
+        self._align()
         worst = [diagnosis for _, _, diagnosis in sorted(self._worst, reverse=True)]
         scatters = {
             layout.name: scatter_figure(

@@ -4,9 +4,11 @@ import threading
 from collections import Counter
 from copy import copy
 from dataclasses import dataclass
+from operator import ne
 from weakref import WeakKeyDictionary
 
 from keyfst.decoder import Candidate, TouchDecoder
+from keyfst.decoder.touch import DEFAULT_BEAM
 from keyfst.editor.dictionary import MAX_COUNT, UserDictionary
 from keyfst.evaluation.alignment import Stretch, aligned
 from keyfst.evaluation.compounds import stretches
@@ -17,7 +19,8 @@ from keyfst.model import Model
 from keyfst.text.tokens import tokeniser
 
 DEPTH = 100  # The most candidates that are searched for the reference.
-WIDE_BEAM = 24.0
+SHORT_LIST, LONG_LIST = 12, 30  # The same for a mistake alone, at the usual beam and the widest.
+WIDER_BEAM, WIDEST_BEAM = 16.0, 24.0
 KINDS = {
     "vocabulary": "the lexicon cannot write the word",
     "search": "the models prefer the right word, and a wider beam finds it",
@@ -25,6 +28,8 @@ KINDS = {
     "language": "the touches fit the right word at least as well, but the language model does not",
     "case": "the right word in the wrong case; WER does not count these",
 }
+
+Fits = dict[tuple[str, ...], float]  # The spatial cost of each reading's words.
 
 
 @dataclass
@@ -50,9 +55,9 @@ def diagnose(decoder: TouchDecoder, utterance: Utterance, best: Candidate) -> Di
         for stretch in stretches_of(decoder, utterance, best):
             found.append((stretch, kind := judge.kind_of(stretch) if stretch.errors else ""))
             errors[kind] += stretch.errors
-    for right, here, there in stretches(wanted, got):
-        pairs = zip(cased_words(reference)[here], cased_words(text)[there], strict=False)
-        errors["case"] += sum(a != b for a, b in pairs) if right else 0
+    meant, read = cased_words(reference), cased_words(text)
+    for right, here, there in stretches(wanted, got) if meant != read else ():
+        errors["case"] += sum(map(ne, meant[here], read[there])) if right else 0
     return Diagnosis(utterance, best.text, found, +errors)
 
 
@@ -63,67 +68,84 @@ def stretches_of(decoder: TouchDecoder, utterance: Utterance, best: Candidate) -
     return aligned(reference, best, presses, decoder.spaced)
 
 
+class _Probes:
+    """A decoder with other beams. Only the widest takes hints."""
+
+    def __init__(self, decoder: TouchDecoder) -> None:
+        self.hints = copy(decoder.dictionary) or UserDictionary()
+        self.usual = decoder.varied(beam=DEFAULT_BEAM)
+        self.wider = decoder.varied(beam=max(WIDER_BEAM, decoder.beam))
+        self.widest = decoder.varied(beam=max(WIDEST_BEAM, decoder.beam), dictionary=self.hints)
+
+
 class _PerThread(threading.local):
     def __init__(self) -> None:
-        self.probes = WeakKeyDictionary[TouchDecoder, tuple[TouchDecoder, UserDictionary]]()
+        self.probes = WeakKeyDictionary[TouchDecoder, _Probes]()
 
 
 _local = _PerThread()
 
 
 class _Judge:
-    """Decodes a mistake's touches again, by themselves, until the right reading has a cost."""
+    """Decodes a mistake's touches again, by themselves, until the right reading has a cost.
+
+    Each step takes several times as long as the one before, and few mistakes need them all.
+    """
 
     def __init__(self, decoder: TouchDecoder, utterance: Utterance) -> None:
         if decoder not in _local.probes:
-            hints = copy(decoder.dictionary) or UserDictionary()
-            beam = max(WIDE_BEAM, decoder.beam)
-            _local.probes[decoder] = decoder.varied(beam=beam, dictionary=hints), hints
-        self._probe, self._hints = _local.probes[decoder]
-        self._utterance = utterance
-        reference = utterance.text or ""
-        wide = without_added_stop(reference, self._probe.decode_utterance(utterance).text)
-        self._still_wrong = [
-            here
-            for right, here, _ in stretches(plain_words(reference), plain_words(wide))
-            if not right
-        ]
+            _local.probes[decoder] = _Probes(decoder)
+        self._probes, self._utterance = _local.probes[decoder], utterance
+        self._still_wrong: dict[TouchDecoder, list[slice]] = {}
 
     def kind_of(self, stretch: Stretch) -> str:
-        model = self._probe.model
+        probes, model = self._probes, self._probes.usual.model
         terms = tokeniser(model.language).words(stretch.wanted)
         if not all(_is_known(model, word) for term in terms for word in words_of(term)):
             return "vocabulary"
-        first, last = stretch.place, stretch.place + len(plain_words(stretch.wanted))
-        if not any(_meets(wrong, first, last) for wrong in self._still_wrong):
+        if self._mends(probes.wider, stretch):
             return "search"
-        fits = self._fits(stretch)
         wanted, got = (tuple(plain_words(text)) for text in (stretch.wanted, stretch.got))
+        fits = self._fits(stretch, probes.usual, SHORT_LIST)
         if wanted not in fits:
-            fits = self._fits_with_hints(stretch, terms)
-        if wanted not in fits:
-            return "spatial"  # Not even as a likely word does it come near.
+            fits = self._fits(stretch, probes.widest, LONG_LIST)
+            if wanted not in fits:
+                fits = self._fits_with_hints(stretch, terms)
+            if wanted not in fits:
+                return "spatial"  # Not even as a likely word does it come near.
+            if self._mends(probes.widest, stretch):
+                return "search"
         return "spatial" if fits[wanted] > fits.get(got, min(fits.values())) + 1e-3 else "language"
 
-    def _fits(self, stretch: Stretch) -> dict[tuple[str, ...], float]:
-        """The spatial cost of each reading."""
+    def _mends(self, probe: TouchDecoder, stretch: Stretch) -> bool:
+        """Whether `probe` reads this part of the whole utterance rightly."""
+        if probe not in self._still_wrong:
+            reference = self._utterance.text or ""
+            text = without_added_stop(reference, probe.decode_utterance(self._utterance).text)
+            found = stretches(plain_words(reference), plain_words(text))
+            self._still_wrong[probe] = [here for right, here, _ in found if not right]
+        first, last = stretch.place, stretch.place + len(plain_words(stretch.wanted))
+        return not any(_meets(wrong, first, last) for wrong in self._still_wrong[probe])
+
+    def _fits(self, stretch: Stretch, probe: TouchDecoder, depth: int) -> Fits:
         alone = self._utterance.with_strokes(
             [press.points or press.text for press in stretch.presses],
             f"{self._utterance.context or ''} {stretch.before}".strip(),
         )
-        candidates = self._probe.decode_utterance(alone, DEPTH).candidates
+        candidates = probe.decode_utterance(alone, depth).candidates
         return {tuple(plain_words(c.text)): c.spatial for c in reversed(candidates)}
 
-    def _fits_with_hints(self, stretch: Stretch, words: list[str]) -> dict[tuple[str, ...], float]:
+    def _fits_with_hints(self, stretch: Stretch, words: list[str]) -> Fits:
         """Learned words are likely, so they are found; their spatial cost stays what it is."""
-        own = {word.lower() for word, _, _ in self._hints.words()}
+        dictionary = self._probes.hints
+        own = {word.lower() for word, _, _ in dictionary.words()}
         hints = [word for word in words if len(word) <= MAX_LETTERS and word.lower() not in own]
-        self._hints.learn_all((word, MAX_COUNT) for word in hints)
+        dictionary.learn_all((word, MAX_COUNT) for word in hints)
         try:
-            return self._fits(stretch)
+            return self._fits(stretch, self._probes.widest, SHORT_LIST)
         finally:
             for word in hints:
-                self._hints.forget(word)
+                dictionary.forget(word)
 
 
 def _meets(words: slice, first: int, last: int) -> bool:

@@ -33,6 +33,8 @@ EASY, HARD = 0.68, 1.1  # A tapped word's first beam, and its second if it prove
 TOKENS, JUNCTIONS, SWIPE_READINGS = 200, 16, 48  # What is kept at the default beam.
 # Where a search finds too few readings, a second has this much more beam. A long input has enough.
 RIVALS_BEAM, LONGEST_WIDENED = 8.0, 1000
+# A list of up to so many readings is as full if the second search keeps only this much.
+FEW_READINGS, FEW_TOKENS, FEW_JUNCTIONS = 5, 60, 8
 _SURE_SPACE = re.compile(r"(?<!\S) | (?!\S)")  # Only a lone space between two words may be a slip.
 
 Steps = Sequence[Stroke | Step]
@@ -53,6 +55,7 @@ def search_options(beam: float, literal_only: bool = False) -> _native.Options:
 
 class Purpose(Enum):
     BEST = auto()
+    FEW_RIVALS = auto()
     RIVALS = auto()
     LITERAL = auto()
 
@@ -182,7 +185,8 @@ class Decoder(TouchDecoder):
         if nbest == 1:
             return found
         if len(found) < nbest and len(steps) <= LONGEST_WIDENED:
-            wider = self._restarted(keyboard, place, Purpose.RIVALS)
+            purpose = Purpose.FEW_RIVALS if nbest <= FEW_READINGS else Purpose.RIVALS
+            wider = self._restarted(keyboard, place, purpose)
             wider.feed(steps)
             more = readings(wider, nbest, write, leaders)
             if more[0].text == found[0].text:  # The best text never depends on `nbest`.
@@ -211,8 +215,11 @@ class Decoder(TouchDecoder):
         return searches[key]
 
     def _new_typing(self, keyboard: Keyboard, purpose: Purpose = Purpose.BEST) -> _native.Typing:
-        beam = self.beam + RIVALS_BEAM * (purpose is Purpose.RIVALS)
+        beam = self.beam + RIVALS_BEAM * (purpose in (Purpose.FEW_RIVALS, Purpose.RIVALS))
         options = search_options(beam, literal_only=purpose is Purpose.LITERAL)
+        if purpose is Purpose.FEW_RIVALS:
+            shallow = _native.Beam(EASY * beam, FEW_TOKENS, FEW_JUNCTIONS)
+            options = _native.Options(shallow, shallow, beam, SWIPE_READINGS, False)
         return _native.Typing(self.model.vocabulary, keyboard.native, options)
 
     def _written(self, path: Path, place: Place) -> Candidate:

@@ -1,5 +1,6 @@
 """What differs between languages. Each is a TOML file in data/languages."""
 
+import unicodedata
 from pathlib import Path
 from typing import Annotated
 
@@ -46,8 +47,11 @@ class Compounding(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     threshold: float = 0.0  # Higher values split less.
 
 
-class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """Lists are strings, with spaces between their items."""
+class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Lists are strings, with spaces between their items.
+
+    A model holds only the rules that differ from these defaults, so none of them may ever change.
+    """
 
     name: str
     title: str = ""  # What its speakers call it.
@@ -60,12 +64,16 @@ class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     abbreviations: str = ""  # Their dot ends no sentence.
     ordinal_dots: bool = False  # Nor does the dot after a small number.
     quotes: Annotated[str, msgspec.Meta(pattern=r"^\s*(\S\S(\s+|$))*$")] = ""  # In pairs.
+    spaced_marks: str = ""  # Set apart from their word by a space.
+    elisions: Annotated[str, msgspec.Meta(pattern=r"^\s*([^\s'’]+'(\s+|$))*$")] = ""  # As l'.
+    elided_before: str = ""  # The letters that they join, without accents; by default any.
     clitics: str = ""  # Words that start with an apostrophe, and pass a sentence's capital on.
     endings: str = ""  # Those of them that rather end a word which they follow.
     context_marks: str = ""  # Marks that the language model learns from.
-    spellings: dict[str, str] = {}  # Several keys for one letter.
+    spellings: dict[str, str] = {}  # Other keys that may be typed for a letter.
     base_keys: dict[str, str] = {}  # Where dropping the accent does not find the key.
     slurs: str = ""  # Never offered, alone or as parts. Typed exactly, they still survive.
+    offensive: str = ""  # Never offered alone, and never corrected. Word lists add theirs.
     vowels: str = ""  # Without accents.
     informal_words: str = ""  # Right as they stand, whatever a dictionary says.
     measures: str = ""  # The same, and expected after a number.
@@ -76,21 +84,33 @@ class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @classmethod
     def load(cls, name: files.StrPath) -> "Language":
-        """A bundled language, or one from a file."""
+        """A bundled language, or one from a file. That has its namesake's capitals by default."""
         path = files.find(name, "languages", ".toml")
         try:
             language = msgspec.toml.decode(files.read_text(path), type=cls)
         except msgspec.DecodeError as error:
             raise InputError(f"{error}; see docs/languages.md for the format", path) from error
-        return msgspec.structs.replace(language, layout=_beside(path, language.layout))
+        capitals = language.capitals
+        if not capitals and (namesake := _bundled(language.name)) and namesake != path:
+            capitals = cls.load(namesake).capitals
+        layout = _beside(path, language.layout)
+        return msgspec.structs.replace(language, layout=layout, capitals=capitals)
+
+    def elides_before(self, word: str) -> bool:
+        first = unicodedata.normalize("NFD", word[:1].lower())[:1]
+        return first.isalpha() and first in (self.elided_before or first)
 
     def with_text_rules(self) -> "Language":
         """For a model of format 1, which has none: those of the bundled language of this name."""
-        if self.name not in {path.stem for path in (files.DATA / "languages").glob("*.toml")}:
+        if not (path := _bundled(self.name)):
             return self
-        bundled = Language.load(self.name)
+        bundled = Language.load(path)
         rules = {field: getattr(bundled, field) for field in _TEXT_RULES.split()}
         return msgspec.structs.replace(self, **rules)
+
+
+def _bundled(name: str) -> Path | None:
+    return {path.stem: path for path in (files.DATA / "languages").glob("*.toml")}.get(name)
 
 
 def _beside(path: Path, layout: str | tuple[str, ...]) -> str | tuple[str, ...]:

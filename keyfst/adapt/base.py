@@ -10,6 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from keyfst import files
+from keyfst.lexicon.elision import bound_units
 from keyfst.lexicon.spelling import Spelling
 from keyfst.lexicon.tree import LexiconTree
 from keyfst.lexicon.units import Unit
@@ -21,7 +22,7 @@ from keyfst.model.stored import StoredModel, StoredNgrams, StoredTree, StoredUni
 
 class Base:
     def __init__(self, model: Model) -> None:
-        self.model, self.language = model, model.language
+        self.model, self.language, self.lower = model, model.language, model.casing.lower
         with opened(model.path) as stored:
             self.stored, self.units = stored, list(stored.units.unpack())
             self.ngrams, self._tree = stored.language.unpack(), stored.lexicon.unpack()
@@ -35,7 +36,7 @@ class Base:
         for token in self.ngrams.cost[self.ngrams.unigrams].argsort(kind="stable").tolist():
             text, left, right = self.tokens[token]
             if not (left or right):
-                casings.setdefault(text.lower(), []).append(text)
+                casings.setdefault(self.lower(text), []).append(text)
         return casings
 
     def word_cost(self, lower: str) -> float:
@@ -48,7 +49,7 @@ class Base:
         """In lower case: the model's words that its spelling dictionary lacked, if it had one."""
         if not self.stored.mistakes:
             return set()
-        lower = [unit.text.lower() for unit in self.tokens]
+        lower = [self.lower(unit.text) for unit in self.tokens]
         return set(lower).difference(
             compress(lower, self.stored.mistakes.approved.unpack().tolist())
         )
@@ -66,13 +67,18 @@ class Base:
         """
         first, promoted = len(self.tokens), set(added)
         kept = [n for n in range(first, len(self.units)) if self.units[n] not in promoted]
-        origins = np.concatenate([np.arange(first), np.full(len(added), -1), kept]).astype(int)
+        bound = bound_units(added, self.language, self.model.info.elision_class)
+        bound = {unit: twin for unit, twin in bound.items() if self.model.token(*unit) is None}
+        units = [*self.tokens, *added, *map(self.units.__getitem__, kept), *bound]
+        origins = np.array([*range(first), *[-1] * len(added), *kept, *[-1] * len(bound)], int)
         numbers = np.full(len(self.units), -1)
         numbers[origins[origins >= 0]] = np.flatnonzero(origins >= 0)
         symbols = self.model.symbol_numbers
+        twins = {twin: [at] for at, twin in enumerate(bound.values(), len(units) - len(bound))}
         entries = (
-            (added[unit].left, tuple(map(symbols.__getitem__, spelled)), first + unit, cost)
+            (units[number].left, tuple(map(symbols.__getitem__, spelled)), number, cost)
             for spelled, unit, cost in spellings
+            for number in (first + unit, *twins.get(added[unit], ()))
         )
         tree = self._tree.renumbered(numbers)
         if spellings:
@@ -86,7 +92,7 @@ class Base:
             self.stored,
             mistakes=mistakes,
             info=replace(self.stored.info, sources=names),
-            units=StoredUnits.pack([*self.tokens, *added, *map(self.units.__getitem__, kept)]),
+            units=StoredUnits.pack(units),
             lexicon=StoredTree.pack(tree),
             language=StoredNgrams.pack(ngrams),
         )

@@ -36,8 +36,10 @@ def find_typos(counts: Mapping[str, int], base: Base) -> dict[str, str]:
     """What each of a text's typos was meant to be."""
     doubtful = base.doubtful_words()
     judge = _Judge(base, doubtful)
-    new = {word: count for word, count in counts.items() if word.lower() not in base.casings}
-    suspects = [w for w in counts if (w in new or w.lower() in doubtful) and not _is_deliberate(w)]
+    new = {word: count for word, count in counts.items() if base.lower(word) not in base.casings}
+    suspects = [
+        w for w in counts if (w in new or base.lower(w) in doubtful) and not _is_deliberate(w)
+    ]
     typos = {}
     for word, (meant, gain) in zip(suspects, judge.corrections(suspects), strict=True):
         is_name = word != word.lower() and (meant.islower() or not base.language.capital_nouns)

@@ -17,6 +17,7 @@ from keyfst.lexicon.units import RESERVED, Unit, compound, is_word
 from keyfst.lm_build.corpus import Corpus, index_words, read_blocks
 from keyfst.lm_build.ngrams import END
 from keyfst.model import Model
+from keyfst.text.casing import Casing
 from keyfst.text.tokens import tokeniser
 
 NAME_USES = 2  # Within sentences, for a known word to gain a casing, as `Slack` may.
@@ -36,7 +37,7 @@ def adapt(
         raise InputError("this is a pinyin model; use keyfst.pinyin.adapt.adapt", model.path)
     corpus = index_words(map(tokeniser(language).terms, read_blocks(texts)))
     base = Base(model)
-    _settle_case(corpus, base.casings)
+    _settle_case(corpus, base.casings, model.casing)
     counts = _word_counts(corpus)
     typos = find_typos(counts, base)
 
@@ -46,7 +47,7 @@ def adapt(
         analyses.append(
             [u for part in typos.get(word, word).split() for u in annotator.units(part)]
         )
-    new = [w for w in counts if w.lower() not in base.casings and w not in typos]
+    new = [w for w in counts if base.lower(w) not in base.casings and w not in typos]
     spell = partial(key_spellings, language=language, unit_costs={})
     text = Text(texts, corpus, analyses, spell, _part_counts(new, model), annotator.marks)
     adapted = mix(base, text, weight)
@@ -59,21 +60,24 @@ def _word_counts(corpus: Corpus) -> dict[str, int]:
     return {word: count for word, count in counts if count and is_word(word)}
 
 
-def _settle_case(corpus: Corpus, known: Mapping[str, list[str]]) -> None:
+def _settle_case(corpus: Corpus, known: Mapping[str, list[str]], casing: Casing) -> None:
     """A sentence's first capital, a heading and a careless `london` teach no new casing."""
     inner = (corpus.counts() - corpus.opener_counts()).tolist()
     uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for word, count in zip(corpus.words, inner, strict=True):
-        uses[word.lower()][word] = count
+        uses[casing.lower(word)][word] = count
     openers, others = [], []
     for word in corpus.words:
-        counts, old = uses[word.lower()], known.get(word.lower(), [])
+        lower = casing.lower(word)
+        counts, old = uses[lower], known.get(lower, [])
         own = max(counts, key=lambda form: (counts[form], not form.isupper(), form.islower()))
         is_name = not own.islower() and counts[own] >= max(NAME_USES, counts.total() / 2)
         forms = [*old, own] if is_name or not old else old
         usual = max(forms, key=counts.__getitem__) if is_word(word) else word
         others.append(word if word in forms else usual)
-        openers.append(usual if word == word.capitalize() else others[-1])
+        openers.append(
+            usual if word in (lower.capitalize(), casing.capitalise(lower)) else others[-1]
+        )
     corpus.rewrite(openers, others)
 
 

@@ -14,6 +14,7 @@ from keyfst.language import Language
 from keyfst.lexicon import fsts
 from keyfst.lexicon.borrowing import borrowed_parts
 from keyfst.lexicon.decompound import Decompounder
+from keyfst.lexicon.elision import bound_units, elision_class
 from keyfst.lexicon.spelling import Spelling, key_spellings
 from keyfst.lexicon.tree import flatten
 from keyfst.lexicon.units import Unit, sort_key
@@ -24,6 +25,7 @@ from keyfst.lm_build.prune import prune, quantise
 from keyfst.model.header import Info
 from keyfst.model.stored import StoredModel, StoredNgrams, StoredTree, StoredUnits
 from keyfst.spatial.layout import Layout
+from keyfst.text.casing import Casing
 
 SPELLING_ORDER, SPELLING_NGRAMS = 4, 40_000
 MAX_SYMBOLS = 30_000
@@ -51,9 +53,15 @@ def keyboard_model(
         costs = grammar.ngrams.cost[grammar.ngrams.unigrams].astype(np.float32).tolist()
         borrowed = borrowed_parts(units, costs, language.compounding)
         units += sorted(borrowed, key=sort_key)
+    binding = elision_class(units, language)
+    bound = bound_units(units, language, binding)
+    borrowed |= {unit: borrowed.get(twin, 0) for unit, twin in bound.items()}
+    units += sorted(bound, key=sort_key)
     unit_costs = {n: borrowed[units[n]] for n in range(len(grammar.tokens), len(units))}
     spellings = list(key_spellings(units, language, unit_costs))
-    return assemble(grammar, units, spellings, language, decompounder, sources)
+    stored = assemble(grammar, units, spellings, language, decompounder, sources)
+    stored.info = replace(stored.info, elision_class=binding)
+    return stored
 
 
 def assemble(
@@ -87,18 +95,18 @@ def assemble(
         StoredUnits.pack(units),
         StoredTree.pack(tree),
         StoredNgrams.pack(grammar.ngrams),
-        StoredNgrams.pack(_spelling_model(grammar.tokens, symbols)),
+        StoredNgrams.pack(_spelling_model(grammar.tokens, symbols, Casing(language))),
         StoredModel.pack_parts(decompounder or Decompounder({}, {}, {})),
     )
 
 
-def _spelling_model(units: Sequence[Unit], symbols: Sequence[str]) -> Ngrams:
+def _spelling_model(units: Sequence[Unit], symbols: Sequence[str], casing: Casing) -> Ngrams:
     """A character model of the vocabulary. It ends capitalised words apart, to guess their case."""
     numbers = {symbol: number for number, symbol in enumerate(symbols, FIRST_LETTER)}
     tokens = [END]
     for unit in units:
         if unit.left == unit.right == 0 and not unit.is_placeholder:
-            tokens += [numbers.get(letter, UNKNOWN) for letter in unit.text.lower()]
+            tokens += [numbers.get(letter, UNKNOWN) for letter in casing.lower(unit.text)]
             tokens += [CAPITAL_END, END] if unit.text[0].isupper() else [END]
     counts = count(np.array(tokens, np.int32), SPELLING_ORDER)
     # A small vocabulary says little about other words: its model is kept flat and short.

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping
 
 from keyfst.lm_build.frequencies import Frequencies
+from keyfst.text.casing import Casing
 
 # Evidence is in votes: one for each time that the corpus shows a form inside a sentence.
 DICTIONARY_VOTES, MOST_LIST_VOTES = 3, 10
@@ -17,14 +18,18 @@ class Casings:
     """A word is in lower case until there is good evidence of a capital."""
 
     def __init__(
-        self, seen: Mapping[str, int], lists: Iterable[Frequencies], right: Container[str]
+        self,
+        seen: Mapping[str, int],
+        lists: Iterable[Frequencies],
+        right: Container[str],
+        casing: Casing,
     ) -> None:
         """`seen` leaves out the first words of sentences. `right` is what dictionaries hold."""
-        self._seen, self._right = seen, right
+        self._seen, self._right, self._casing = seen, right, casing
         self._votes: defaultdict[str, dict[str, float]] = defaultdict(dict)
         for word, count in seen.items():
             if count:
-                self._votes[word.lower()][word] = count
+                self._votes[casing.lower(word)][word] = count
         for listed in lists:
             if not all(map(str.islower, listed.shares)):
                 self._add_list(listed)
@@ -34,9 +39,9 @@ class Casings:
 
         So a capitalised entry near its end says nothing. Lists also count sentences' openers.
         """
-        floor, totals = min(listed.shares.values()), listed.lower_cased()
+        floor, totals = min(listed.shares.values()), listed.lower_cased(self._casing.lower)
         for word, share in listed.shares.items():
-            lower = word.lower()
+            lower = self._casing.lower(word)
             strength = min(totals[lower] / floor, MOST_LIST_VOTES) if listed.ranked else 2
             forms = self._votes[lower]
             forms[word] = forms.get(word, 0) + strength * share / totals[lower]
@@ -46,7 +51,7 @@ class Casings:
         votes = self._votes.get(lower, {}).copy()
         right = [
             form
-            for form in dict.fromkeys((lower, lower.capitalize(), lower.upper(), *votes))
+            for form in dict.fromkeys((*self._casing.forms(lower), *votes))
             if form in self._right
         ]
         for form in right:

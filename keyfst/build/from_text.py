@@ -85,6 +85,7 @@ def model_of(material: Material, settings: Settings, mapper: Mapper = map) -> St
         whole = settings.whole_count
         analyses = [[RESERVED[END]], *(annotator.units(w, n >= whole) for w, n in seen.items())]
     priors = _prior_counts(seen, analyses, listed, annotator, settings)
+    priors |= {word: priors.get(word, 0) + 1 for word in map(Unit, language.elisions.split())}
     pairs = _measure_pairs(seen, language)
     del seen, listed
 

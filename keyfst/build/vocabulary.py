@@ -43,19 +43,20 @@ def clean_words(
     seen = dict(zip(corpus.words, inner, strict=True))
     own = [*language.informal_words.split(), *language.measures.split()]
     cased = {*dictionary, *own}
-    casings = Casings(seen, [listed for listed, _ in lists], cased)
-    listed = _mixture(lists)
-    frequency = _frequencies(corpus, listed)
-    forms = {lower: casings.forms(lower) for lower in [*frequency, *map(str.lower, own)]}
+    casing = Casing(language)
+    casings = Casings(seen, [listed for listed, _ in lists], cased, casing)
+    listed = _mixture(lists, casing)
+    frequency = _frequencies(corpus, listed, casing)
+    forms = {lower: casings.forms(lower) for lower in [*frequency, *map(casing.lower, own)]}
     del casings
 
     typos: list[Typo] = []
     known: set[str] = set()
     if dictionary:
         capitalised = {lower for lower, cases in forms.items() if next(iter(cases)) != lower}
-        known = {*map(str.lower, cased), *language.abbreviations.replace(".", "").split()}
+        known = {*map(casing.lower, cased), *language.abbreviations.replace(".", "").split()}
         usage = Usage(frequency, known, capitalised)
-        in_text = {word.lower() for word, count in seen.items() if count > 1}
+        in_text = {casing.lower(word) for word, count in seen.items() if count > 1}
         debris = set(_debris(usage, in_text))
         typos = [
             t for t in find_typos(usage, language) if t.typed not in debris or t.probability > 0.9
@@ -68,8 +69,8 @@ def clean_words(
         }
     meant = {typo.typed: typo.meant for typo in typos if typo.probability > 0.5}
     for word, right in language.respellings.items():
-        meant[word] = right.lower()
-        forms[right.lower()] = {right: 1}
+        meant[word] = casing.lower(right)
+        forms[meant[word]] = {right: 1}
     for typo in typos:
         if typo.typed in listed and typo.typed not in meant:
             listed[typo.typed] *= 1 - typo.probability
@@ -77,33 +78,35 @@ def clean_words(
         share = listed.pop(word)
         listed[meant[word]] = listed.get(meant[word], 0) + share
 
+    for word in language.elisions.split():  # A capital there belongs to a sentence or a title.
+        forms[word] = {word: 1}
     if rewrite:
-        _rewrite(corpus, meant, forms, language)
+        _rewrite(corpus, meant, forms, casing)
     shares = {form: f * share for w, f in listed.items() for form, share in forms[w].items()}
     if lists:
         shares |= {word: max(shares.get(word, 0), INFORMAL_FREQUENCY) for word in own}
         for word in language.informal_words.split():
-            if word != next(iter(forms[word.lower()])):
-                shares[word] += INFORMAL_LEAD * frequency.get(word.lower(), 0)
+            if word != next(iter(forms[casing.lower(word)])):
+                shares[word] += INFORMAL_LEAD * frequency.get(casing.lower(word), 0)
     return Words(shares, typos, known)
 
 
-def _mixture(lists: Sequence[tuple[Frequencies, float]]) -> dict[str, float]:
+def _mixture(lists: Sequence[tuple[Frequencies, float]], casing: Casing) -> dict[str, float]:
     mixed: defaultdict[str, float] = defaultdict(float)
     total = sum(weight for listed, weight in lists if listed.ranked) or 1
     for listed, weight in lists:
-        for word, share in listed.lower_cased().items():
+        for word, share in listed.lower_cased(casing.lower).items():
             if is_word(word):
                 mixed[word] += share * weight / total
     return dict(mixed)
 
 
-def _frequencies(corpus: Corpus, listed: Mapping[str, float]) -> dict[str, float]:
+def _frequencies(corpus: Corpus, listed: Mapping[str, float], casing: Casing) -> dict[str, float]:
     frequency = defaultdict(float, {word: (1 - CORPUS_SHARE) * f for word, f in listed.items()})
     counts = corpus.counts()
     for word, share in zip(corpus.words, (counts / counts.sum()).tolist(), strict=True):
         if is_word(word):
-            frequency[word.lower()] += CORPUS_SHARE * share
+            frequency[casing.lower(word)] += CORPUS_SHARE * share
     return dict(frequency)
 
 
@@ -127,12 +130,12 @@ def _rewrite(
     corpus: Corpus,
     meant: Mapping[str, str],
     forms: Mapping[str, Mapping[str, float]],
-    language: Language,
+    casing: Casing,
 ) -> None:
     """A word in none of its casings gets the commonest, as a sentence's first word does."""
-    openers, others, casing = [], [], Casing(language)
+    openers, others = [], []
     for word in corpus.words:
-        lower = word.lower()
+        lower = casing.lower(word)
         cases = forms.get(meant.get(lower, lower), [word])
         usual = next(iter(cases))
         others.append(word if word in cases else usual)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from keyfst.language import Link
+from keyfst.lexicon.elision import bound_units, unbound
 from keyfst.lexicon.spelling import Spelling
 from keyfst.lexicon.tree import LexiconTree
 from keyfst.lexicon.units import Unit
@@ -57,9 +58,12 @@ def compile_lexicon(
     model: Model, costs: Mapping[Unit, float], spell: Callable[[Sequence[Unit]], Iterable[Spelling]]
 ) -> AddedLexicon:
     """Each unit pays <unk> in its context, and the rest of its cost in the lexicon."""
-    token_of, numbers = cache(model.token), model.symbol_numbers
-    units = [unit for unit in costs if token_of(*unit.unknown) is not None]
-    table = np.array([(token_of(*u.unknown), u.left, u.right) for u in units], UNIT_FIELDS)
+    numbers, binding = model.symbol_numbers, model.info.elision_class
+    hosts = bound_units(costs, model.language, binding)
+    costs = {**costs, **{unit: costs[twin] for unit, twin in hosts.items()}}
+    token_of = cache(lambda unknown: model.token(*unbound(unknown, binding)))
+    units = [unit for unit in costs if token_of(unit.unknown) is not None]
+    table = np.array([(token_of(u.unknown), u.left, u.right) for u in units], UNIT_FIELDS)
     rests = np.array([costs[unit] for unit in units]) - model.unigram_costs[table["token"]]
     entries = []
     for symbols, unit, cost in spell(units):

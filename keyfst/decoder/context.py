@@ -38,7 +38,7 @@ def tokens_of(model: Model, term: str, state: int = NO_HISTORY, opens: bool = Fa
         return [model.token(NUMBER_TEXT) or UNKNOWN]
     if not opens and (token := model.token(term)) is not None:
         return [token]
-    casings = dict.fromkeys((term, term.lower(), term.capitalize(), term.upper()))
+    casings = model.casing.forms(term)
     analyses = [[token] for form in casings if (token := model.token(form)) is not None]
     if not analyses and model.info.classes > 1 and is_word(term):
         analyses = list(_as_compound(model, term))

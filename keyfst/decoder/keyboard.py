@@ -17,7 +17,6 @@ from keyfst.spatial.rows import BACKSPACE, CAPS_LOCK, SHIFT, SPACE
 from keyfst.spatial.swipes import swipe_model
 from keyfst.strokes import Stroke
 from keyfst.text import with_composed_letters
-from keyfst.text.casing import Casing
 from keyfst.text.place import UNREAD_WORD
 
 if TYPE_CHECKING:
@@ -35,7 +34,7 @@ class Keyboard:
     def __init__(
         self, model: Model, layout: Layout, parameters: Parameters, word_break: float = math.inf
     ) -> None:
-        self.model, self.layout, self.casing = model, layout, Casing(model.language)
+        self.model, self.layout, self.casing = model, layout, model.casing
         self._keys = layout.key_numbers()
         self.parameters, self._word_break = parameters, word_break
         self._roles = [_role(key) for key in layout.keys]
@@ -113,7 +112,7 @@ class Keyboard:
         """Typed text, as taps on key centres. What has no key is entered exactly."""
         strokes: list[Stroke] = []
         for press in map(self._tap, with_composed_letters(text)):
-            key = press.text.lower() if press.points else press.text
+            key = self.casing.lower(press.text) if press.points else press.text
             strokes += [controls.SHIFT] * (press.shift is not Shift.NONE)
             strokes.append([self._centres[key]] if key in self._centres else key)
         return strokes
@@ -123,13 +122,15 @@ class Keyboard:
         from keyfst.spatial.trajectory import trajectory
 
         scale = self.layout.to_key_widths
-        numbers = (key_for(letter, self._keys, self.model.language) for letter in word.lower())
+        numbers = (
+            key_for(letter, self._keys, self.model.language) for letter in self.casing.lower(word)
+        )
         keys = [self.layout.keys[number] for number in numbers if number is not None]
         return trajectory([(key.x * scale[0], key.y * scale[1]) for key in keys], step=0.1) / scale
 
     def character(self, text: str, role: Role = Role.LETTER) -> _native.Character:
-        symbol = self.model.symbol_numbers.get(text.lower().replace("’", "'"), NONE)
-        return _native.Character(text, self.casing.upper(text), role, symbol)
+        symbol = self.model.symbol_numbers.get(self.casing.lower(text).replace("’", "'"), NONE)
+        return _native.Character(text, self.casing.shifted(text), role, symbol)
 
     def _key_character(self, key: Key) -> _native.Character:
         """A shared key spells nothing as typed: its first letter is only a last resort."""
@@ -139,7 +140,7 @@ class Keyboard:
         return self.character(key.label, _role(key))
 
     def _centred_tap(self, character: str) -> Press:
-        key = character.lower()
+        key = self.casing.lower(character)
         if key not in self._keys or self._roles[self._keys[key]] is Role.OTHER:
             return Press(character)
         points, shared = [self._centres[key]], self._shared[self._keys[key]]

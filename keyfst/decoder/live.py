@@ -17,6 +17,7 @@ from keyfst.editor.suggestions import Source, Suggestion, with_confidence
 from keyfst.language import Link
 from keyfst.results import Candidate
 from keyfst.strokes import Points
+from keyfst.text import composed
 from keyfst.text.place import REACH, UNREAD_WORD, Gap, Place
 
 RIVALS, SPARES = 8, 3  # Readings behind a confidence; extra paths, since some are written alike.
@@ -93,6 +94,7 @@ class KeyReader:
 
     def suggestions(self, limit: int, finished: bool = False) -> list[Suggestion]:
         since, literal, depth = self._since, self.literal(), limit + SPARES
+        lower = self.keyboard.casing.lower
         places: dict[int, Place] = {since: self._place_at(since)}
 
         def offers(paths: list[Path], source: Source) -> Priced:
@@ -103,7 +105,7 @@ class KeyReader:
                     places[start] = self._place_at(start)
                 found = self._written(path, places[start])
                 text = found.text.strip()
-                kind = "literal" if text.lower() == literal.lower() else source
+                kind = "literal" if lower(text) == lower(literal) else source
                 priced.append((Suggestion(text, kind, start=start, candidate=found), found.cost))
             return priced
 
@@ -219,7 +221,7 @@ class KeyReader:
 def _plain_capitals(best: Priced) -> Priced:
     """A word with one of the language's own capitals, written with Unicode's usual one instead."""
     return [
-        (Suggestion(s.text.lower().upper(), s.source, start=s.start), float("inf"))
+        (Suggestion(composed(s.text.lower().upper()), s.source, start=s.start), float("inf"))
         for s, _ in best
         if s.text.isupper()
     ]

@@ -6,12 +6,15 @@ from functools import lru_cache
 from itertools import combinations
 from typing import TYPE_CHECKING, Self
 
+from msgspec.structs import replace
+
 from keyfst import _native
 from keyfst._native import SEAM, Kind, Path, Piece
 from keyfst.decoder.context import tokens_of
 from keyfst.lexicon.spelling import Spelling, key_spellings
 from keyfst.lexicon.units import Unit, is_word
 from keyfst.model import Model
+from keyfst.text import composed
 
 if TYPE_CHECKING:
     from keyfst.decoder.added_lexicon import AddedLexicon
@@ -30,6 +33,7 @@ class PersonalWords:
         self, model: Model, dictionary: "UserDictionary | None", second: Model | None = None
     ) -> None:
         self.model, self.dictionary = model, dictionary
+        self._lower = model.casing.lower
         self.blocked: frozenset[str] = frozenset()
         self._blocked_units: list[int] = []
         self._addresses: list[str] = []  # And codes: all that is learned, but is no word.
@@ -39,7 +43,7 @@ class PersonalWords:
         self._settled: list[AddedLexicon] = []
         self._lexicons: list[AddedLexicon] = []
         self._vocabulary, self._lock = model.vocabulary, threading.Lock()
-        self._version: object = None if dictionary or second else ()
+        self._version: object = None if dictionary or second or model.language.offensive else ()
         self._model_text = lru_cache(1 << 15)(model.text)
 
     def vocabulary(self) -> _native.Vocabulary:
@@ -63,7 +67,7 @@ class PersonalWords:
     def teach(self, word: str) -> bool:
         """Learn a word firmly enough to outweigh its correction, and say whether it is new."""
         self.vocabulary()
-        is_new = word.lower() not in self._trusted
+        is_new = self._lower(word) not in self._trusted
         if self.dictionary:
             self.dictionary.learn_all([(word, INSISTENCE)])
         return is_new
@@ -78,7 +82,7 @@ class PersonalWords:
         if not self.dictionary:
             return []
         known = [*self.dictionary.followers(previous), *(self._addresses if begun else ())]
-        fitting = (word for word in known if word.lower().startswith(begun.lower()))
+        fitting = (word for word in known if self._lower(word).startswith(self._lower(begun)))
         return [word for word in fitting if not self.is_blocked(word)]
 
     def text(self, unit: int) -> str:
@@ -87,7 +91,7 @@ class PersonalWords:
 
     def is_blocked(self, word: str) -> bool:
         """Whether `word` is a blocked word, or has one as a part."""
-        word = word.lower()
+        word = self._lower(word)
         if not any(form in word for form in self.blocked):
             return False
         parts = [part.strip("-") for part in self.model.split(word)]
@@ -99,9 +103,9 @@ class PersonalWords:
         if piece.kept or piece.kind is Kind.VERBATIM:
             return True
         word, typed = piece.text.replace(SEAM, ""), piece.typed.strip()
-        if piece.careful and word in (typed, typed.lower()):
+        if piece.careful and word in (typed, self._lower(typed)):
             return True
-        return any(form.lower() in self._trusted for form in (word, *piece.text.split(SEAM)))
+        return any(self._lower(form) in self._trusted for form in (word, *piece.text.split(SEAM)))
 
     def unblocked(self, path: Path) -> Path:
         """The search skips blocked units, but may build the word from others: write it as typed."""
@@ -113,6 +117,10 @@ class PersonalWords:
 
     def _refresh(self) -> None:
         blocked_words = self.dictionary.blocked() if self.dictionary else []
+        # A dictionary knows no language, and may have made the wrong letter of a first capital.
+        blocked_words += [
+            self._lower(composed(word[:1].upper() + word[1:])) for word in blocked_words
+        ]
         self._block(frozenset(form for word in blocked_words for form in self._forms(word)))
         entries = self._entries(self.dictionary) if self.dictionary else set()
         if self.blocked:
@@ -129,9 +137,10 @@ class PersonalWords:
             word for word, _, _ in sorted(codes, key=lambda entry: (-entry[1], entry))
         ]
         symbols = self.model.symbol_numbers
+        own = (*(entry[0] for entry in entries), *self.model.language.offensive.split())
         self._trusted = {
             word: self._trusted.get(word) or [symbols.get(letter, _native.NONE) for letter in word]
-            for word in (*self.blocked, *(entry[0].lower() for entry in entries))
+            for word in (*self.blocked, *map(self._lower, own))
         }
         self._vocabulary = _native.Vocabulary(
             self.model.native,
@@ -155,13 +164,13 @@ class PersonalWords:
         else:  # It may be a noun, or the start of a name.
             following = "".join(dictionary.followers(word)[:1])
             is_small = following.islower() and not self.model.language.capital_nouns
-        return word.lower() if is_small and word[1:].islower() else word
+        return self._lower(word) if is_small and word[1:].islower() else word
 
     def _block(self, forms: frozenset[str]) -> None:
         if forms == self.blocked:
             return
         self.blocked, self._settled_entries, self._settled = forms, set(), []
-        casings = {casing for form in forms for casing in (form, form.capitalize(), form.upper())}
+        casings = {casing for form in forms for casing in self.model.casing.forms(form)}
         suspects = {unit for casing in casings for unit in self.model.containing(casing)}
         texts = {unit: self.model.text(unit) for unit in suspects}
         for lexicon in self._second:
@@ -177,7 +186,8 @@ class PersonalWords:
                 yield from [word + word[-1] + ending, word[:-1] + ending][: len(ending) - 1]
 
     def _spellings(self, units: Sequence[Unit], readings: Mapping[str, str]) -> Iterable[Spelling]:
-        return key_spellings(units, self.model.language, {})
+        """Whoever learns an offensive word wants it."""
+        return key_spellings(units, replace(self.model.language, offensive=""), {})
 
     def _learned_lexicon(self, entries: Collection[Entry]) -> "list[AddedLexicon]":
         if not entries:

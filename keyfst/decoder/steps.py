@@ -6,11 +6,11 @@ from itertools import chain, pairwise
 
 import regex
 
-from keyfst._native import Passage, Shift, Step
+from keyfst._native import UNKNOWN, Passage, Shift, Step
 from keyfst.decoder.context import tokens_of
 from keyfst.decoder.keyboard import Keyboard
 from keyfst.editor.presses import Press, typed_text
-from keyfst.lexicon.units import HYPHEN, MAX_LETTERS
+from keyfst.lexicon.units import HYPHEN, MAX_LETTERS, is_letters
 from keyfst.strokes import Points
 from keyfst.text.place import UNREAD_WORD, Gap, Place
 from keyfst.text.tokens import Kind, is_within_word, kind_of, tokeniser
@@ -58,16 +58,17 @@ class Stepper:
         if kind is Kind.WORD:
             if not token.islower() and self._is_spelled_on_purpose(token, previous):
                 return map(self._letter, token)
-            return [
-                p.points
-                if p.points and p.shift is _UNSHIFTED and not p.doubtful
-                else self._in_word(p)
-                for p in presses
-            ]
+            return self._letters(presses)
+        if self._tokeniser.is_elided(token):
+            # The next word starts afresh. Only if no elided word fits is the apostrophe a mark.
+            mark = Passage(token[-1], 1, [UNKNOWN])
+            apostrophe = Step(letter=self._keyboard.character(token[-1]), passage=mark)
+            return [*self._letters(presses[:-1]), apostrophe]
         if kind is Kind.SPACE:
             steps = [p.points or self._mark(p.text) for p in presses]
             # A space before a mark was typed on purpose; one before a word may be a slip.
-            if kind_of(following) is not Kind.WORD and not presses[-1].doubtful:
+            is_word = kind_of(following) is Kind.WORD or self._tokeniser.is_elided(following)
+            if not is_word and not presses[-1].doubtful:
                 steps[-1] = self._mark(presses[-1].text)
             return steps
         if token == _DOUBT and first.doubtful:
@@ -78,6 +79,12 @@ class Stepper:
                 return [Step(letter=letter, passage=self._passage(token, token))]
             return self._passing(presses, token if previous[-1:].strip() else "")
         return [self._mark(token)] if len(token) == 1 else self._passing(presses, token)
+
+    def _letters(self, presses: Sequence[Press]) -> list[Points | Step]:
+        return [
+            p.points if p.points and p.shift is _UNSHIFTED and not p.doubtful else self._in_word(p)
+            for p in presses
+        ]
 
     def _in_word(self, press: Press) -> Step:
         if press.points and not press.doubtful:
@@ -118,6 +125,6 @@ def _with_doubts(presses: Sequence[Press]) -> str:
     for at in [at for at, press in enumerate(presses) if press.doubtful and press.text != " "]:
         left = text[max(at - MAX_LETTERS, 0) : at].rpartition(" ")[2]
         right = text[at + 1 : at + MAX_LETTERS].partition(" ")[0]
-        if (left + right).isalpha():
+        if is_letters(left + right):
             characters[at] = _DOUBT
     return "".join(characters)

@@ -3,6 +3,8 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from keyfst._native import SEAM, Kind, Path, Piece
 from keyfst.language import Language
 from keyfst.lexicon.units import HYPHEN
@@ -23,6 +25,7 @@ class Writer:
         self._language, self.casing = language, Casing(language)
         rules = language.compounding
         self._hyphenated = frozenset(rules.hyphenated_seams.split() if rules else ())
+        self._elisions = frozenset(language.elisions.split())
 
     @cached_property
     def _spacing(self) -> "Spacing":
@@ -45,6 +48,8 @@ class Writer:
 
     def join(self, parts: list[str]) -> str:
         """A compound takes its case from its last part."""
+        if parts[0] in self._elisions:
+            return parts[0] + (self.join(parts[1:]) if parts[2:] else parts[1])
         word = ""
         for part in parts:
             seam = word[-1:] + part[:1].lower()
@@ -59,8 +64,11 @@ class Writer:
     def _write(self, pieces: list[Piece], place: Place) -> tuple[list[str], Gap]:
         """Each piece's text, with any space that is supplied before it or typed after it."""
         written: list[str] = []
-        gap, may_open = place.gap, True
+        gap, may_open, elisions = place.gap, True, self._elisions
         for piece in pieces:
+            if elisions and piece.text in elisions:
+                following = pieces[len(written) + 1 : len(written) + 2]
+                piece = self._elided(piece, following, _before(place, written))
             text, kind = piece.text, piece.kind
             if kind is _VERBATIM:
                 before = _before(place, written)
@@ -80,14 +88,39 @@ class Writer:
                 space = " " if gap is _OWED or (gap is _FOR_SWIPE and piece.swiped) else ""
                 if may_open:
                     before, may_open = _before(place, written) + space, False
-                    if text.islower() and (not before or self._spacing.opens_sentence(before)):
+                    if self._is_small(text) and (
+                        not before or self._spacing.opens_sentence(before)
+                    ):
                         text = self.casing.capitalise(text)
                 if piece.spaced:
                     text, gap = f"{space}{text} ", _NEVER
+                elif elisions and piece.text in elisions:
+                    text, gap = space + text, _NEVER
                 else:
                     text, gap = space + text, _OWED if piece.swiped else _FOR_SWIPE
             written.append(text)
         return written, gap
+
+    def _is_small(self, word: str) -> bool:
+        """Whether it starts a sentence with a capital: iPhone does not, but l'Italie does."""
+        head, apostrophe, _ = word.partition("'")
+        return word.islower() or head + apostrophe in self._elisions
+
+    def _elided(self, piece: Piece, following: list[Piece], before: str) -> Piece:
+        """A word such as l', with no apostrophe typed, either joins the next word or goes without.
+
+        The m of `5 m à` and the C of `vitamine C est` join none.
+        """
+        typed = piece.typed.strip()
+        if not typed or typed[-1] in "'’" or (piece.swiped and not following):
+            return piece
+        is_letter = piece.spaced and (
+            before.rstrip()[-1:].isdigit()
+            or (typed.isupper() and not self._spacing.opens_sentence(before))
+        )
+        if following and self._language.elides_before(following[0].text) and not is_letter:
+            return replace(piece, spaced=False, kept=False)
+        return replace(piece, text=piece.text[:-1])
 
     def _guesses_case(self, piece: Piece) -> bool:
         """Letters alone say too little against a careful typist, unless nouns have capitals."""
@@ -99,7 +132,7 @@ class Writer:
             word = word.replace("'", "’")
         if piece.kept and len(typed) == 1:
             return self.casing.lone_letter(word, typed) if typed.islower() else typed
-        if piece.kept and word.lower() != typed.lower():
+        if piece.kept and self.casing.lower(word) != self.casing.lower(typed):
             return typed
         if piece.careful and " " in typed and len(word) < len(typed) - typed.count(" "):
             return typed  # Two words may become one, but neither may vanish.

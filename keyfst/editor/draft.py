@@ -10,7 +10,7 @@ from keyfst.editor.presses import Press, Presses, exact, typed_text
 from keyfst.editor.reader import Reader
 from keyfst.editor.suggestions import Suggestion
 from keyfst.results import Candidate
-from keyfst.text.casing import Casing
+from keyfst.text.casing import Casing, folded
 from keyfst.text.place import REACH, Gap, Place
 from keyfst.text.spacing import Spacing
 
@@ -69,6 +69,8 @@ class Draft:
         """After a word that is done. One that is not shown yet appears before the next word."""
         before = self.document.before()
         if self.document.supplied_space() or not before[-1:].strip():
+            return
+        if self._spacing.ends_in_elision(before):
             return
         if not self.spaced:
             shown = False
@@ -135,7 +137,7 @@ def _tokens(reading: Candidate, presses: Sequence[Press], edit: int, unasked: bo
     if unasked and last_word:
         at, piece = last_word
         spelled = not piece.swiped and not any(p.ambiguous for p in tokens[at].typed or ())
-        if spelled and piece.typed.strip().lower() != tokens[at].text.lower():
+        if spelled and folded(piece.typed.strip()) != folded(tokens[at].text):
             tokens[at] = replace(tokens[at], corrected=piece.typed.strip())
     return tokens
 

@@ -55,7 +55,7 @@ class Presses:
         shifted, self.shifted = self.shifted, False
         if press.swiped and (shifted or self.caps_lock):
             return Press(press.text, press.points, Shift.ALL if self.caps_lock else Shift.FIRST)
-        capital = self._casing.upper(press.text)
+        capital = (self._casing.upper if self.caps_lock else self._casing.shifted)(press.text)
         if shifted == self.caps_lock or len(capital) > 1 or not press.text.isalpha():
             return press
         return Press(capital, press.points, Shift.FIRST, ambiguous=press.ambiguous)

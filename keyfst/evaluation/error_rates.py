@@ -12,6 +12,7 @@ from rapidfuzz.distance import Levenshtein
 from keyfst.arrays import Array
 from keyfst.errors import InputError
 from keyfst.logs import Utterance
+from keyfst.text.casing import folded
 from keyfst.text.tokens import Kind, kind_of
 
 _APOSTROPHES = str.maketrans("", "", "'’")
@@ -36,13 +37,13 @@ def joined(words: Iterable[str]) -> str:
 
 def plain_words(text: str) -> list[str]:
     """The words that `wer` compares: without case or apostrophes."""
-    return words_of(text.lower().translate(_APOSTROPHES))
+    return words_of(folded(text).translate(_APOSTROPHES))
 
 
 def cased_words(text: str) -> list[str]:
     """The words that `cased_wer` compares: a sentence's first capital is no one's achievement."""
     words = words_of(text.translate(_APOSTROPHES))
-    return [word.lower() for word in words[:1]] + words[1:]
+    return [folded(word) for word in words[:1]] + words[1:]
 
 
 def without_added_stop(reference: str, hypothesis: str) -> str:

@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 from keyfst.language import Compounding, Link
-from keyfst.lexicon.units import UNKNOWN_TEXT, Unit
+from keyfst.lexicon.units import UNKNOWN_TEXT, Unit, is_letters
 
 # How many parts each binding type may borrow, and from how many of the commonest words.
 QUOTAS = {(0, 1): 30_000, (1, 1): 8_000, (1, 0): 30_000}
@@ -36,8 +36,8 @@ def borrowed_parts(
             for unit, cost in zip(units, unigram_costs, strict=True)
             if unit.left == unit.right == 0
             and len(unit.text) >= MIN_LETTERS
-            and unit.text.isalpha()
-            and unit.text[1:].islower()
+            and is_letters(unit.text)
+            and unit.text[1:] == unit.text[1:].lower()
             and unit.text.lower() not in excluded
         ),
     )

@@ -14,7 +14,7 @@ import numpy as np
 from keyfst.arrays import Array
 from keyfst.language import Compounding
 from keyfst.lexicon.decompound import SCORE_STEP, Decompounder
-from keyfst.lexicon.units import MAX_LETTERS
+from keyfst.lexicon.units import MAX_LETTERS, is_letters
 
 MIN_LETTERS = 3
 MAX_PARTS = 70_000  # On each side of a cut.
@@ -84,7 +84,7 @@ class _Side:
 
 def learn_decompounder(frequencies: Mapping[str, float], rules: Compounding) -> Decompounder:
     """`frequencies` are of lower-case words, on any scale."""
-    words = {w: f for w, f in frequencies.items() if w.isalpha() and len(w) <= MAX_LETTERS}
+    words = {w: f for w, f in frequencies.items() if is_letters(w) and len(w) <= MAX_LETTERS}
     if not words:
         return Decompounder({}, {}, {})
     frequency = np.fromiter(words.values(), float)

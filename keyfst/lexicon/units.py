@@ -1,11 +1,13 @@
 """Subword units: a text with a left and a right binding class. Class 0 is a word boundary."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
 UNKNOWN_TEXT, NUMBER_TEXT, HYPHEN = "<unk>", "<num>", "-"
 MAX_LETTERS = 64
+_JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
 _NOTATION = re.compile(r"(?:([1-9]\d?)\|)?(.+?)(?:\|([1-9]\d?))?", re.DOTALL)
 
 
@@ -42,7 +44,15 @@ RESERVED = (Unit("<s>"), Unit("</s>"), Unit(UNKNOWN_TEXT))
 
 
 def is_word(text: str) -> bool:
-    return len(text) <= MAX_LETTERS and text.replace("'", "").replace(HYPHEN, "").isalpha()
+    return len(text) <= MAX_LETTERS and is_letters(text.replace("'", "").replace(HYPHEN, ""))
+
+
+def is_letters(text: str) -> bool:
+    """Whether it is nothing but letters, and the marks and joiners that combine with them."""
+    if text.isalpha() or text.isascii():
+        return text.isalpha()
+    rest = (c for c in text if not c.isalpha() and c not in _JOINERS)
+    return text[0].isalpha() and all(unicodedata.category(c)[0] == "M" for c in rest)
 
 
 def compound(parts: Sequence[str]) -> list[Unit]:

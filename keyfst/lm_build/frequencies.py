@@ -1,7 +1,7 @@
 """What a word list says about how often words are used."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -30,10 +30,10 @@ class Frequencies:
         values *= (1 if ranked else UNRANKED_SHARE) / values.sum()
         return cls(dict(zip(counts, values.tolist(), strict=True)), ranked)
 
-    def lower_cased(self) -> dict[str, float]:
+    def lower_cased(self, lower_of: Callable[[str], str] = str.lower) -> dict[str, float]:
         shares: dict[str, float] = {}
         for word, share in self.shares.items():
-            lower = word.lower()
+            lower = lower_of(word)
             shares[lower] = shares.get(lower, 0) + share
         return shares
 

@@ -25,6 +25,7 @@ class Info(msgspec.Struct, frozen=True):
     renormalized: bool
     sources: list[str]
     layout: Layout | None = None  # Older models only name theirs, in `language`.
+    elision_class: int = 0  # The binding class between an elided word and the next, if any.
 
 
 def damaged(path: Path, reason: object) -> InputError:

@@ -15,6 +15,7 @@ from keyfst.model.cache import prepared_bytes
 from keyfst.model.header import Info, damaged
 from keyfst.model.sections import UNIT, UNIT_FIELDS, section_of
 from keyfst.spatial.layout import Layout
+from keyfst.text.casing import Casing
 
 if TYPE_CHECKING:
     from keyfst.arrays import Array
@@ -34,7 +35,7 @@ class Model:
             raise damaged(self.path, error) from error
         self.info = msgspec.msgpack.decode(section_of(self.prepared, Section.INFO), type=Info)
         self.vocabulary = _native.Vocabulary(self.native, (), [], [])
-        self.language = self.info.language
+        self.language, self.casing = self.info.language, Casing(self.info.language)
         self.token_count = self.native.token_count
         self._texts = section_of(self.prepared, Section.TEXTS)
         self._kinds = [*UNIT.iter_unpack(section_of(self.prepared, Section.UNIT_KINDS))]

@@ -13,6 +13,7 @@ import xxhash
 
 from keyfst._native import SECTION_COUNT, Section, release_freed_memory
 from keyfst.arrays import Array, distinct_rows, narrowed, offsets
+from keyfst.lexicon.elision import unbound_numbers
 from keyfst.lexicon.tree import LexiconTree
 from keyfst.lexicon.units import UNKNOWN_TEXT
 from keyfst.model.automaton import automaton
@@ -86,6 +87,8 @@ def _sections(model: StoredModel) -> Sections:
     yield from _texts(model.units.text_blocks(), unknowns)
     unigram_costs = model.language.unigram_costs.unpack()
     units = _units(model.units, len(unigram_costs), unknowns)
+    if info.elision_class:
+        units["token"] = units["token"][unbound_numbers(model.units.unpack(), info.elision_class)]
     yield from _unit_kinds(units, len(unigram_costs))
     tree = model.lexicon.unpack()
     tree.depth, tree.symbol, tree.exit_count = map(

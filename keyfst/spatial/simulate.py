@@ -2,17 +2,19 @@
 
 import math
 import random
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby
 from typing import Literal
+
+import regex
 
 from keyfst.spatial.layout import Layout, key_for
 from keyfst.spatial.parameters import Parameters
 from keyfst.spatial.rows import BACKSPACE, CAPS_LOCK, SHIFT, SPACE
 from keyfst.spatial.trajectory import trajectory
 from keyfst.strokes import Points, Stroke, rounded_point
+from keyfst.text.casing import folded
 
 Mode = Literal["tap", "swipe"]
 
@@ -21,7 +23,7 @@ SAMPLE_MS, MS_PER_MOVE = 1000 / 60, 110
 SWIPE_SPREAD = 0.22  # Around each key, in key widths.
 ATTEMPTS = 8
 UNTYPED = str.maketrans({"'": None, "’": None, "ß": "ss"})
-_RUNS = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*|.")
+_RUNS = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’]\p{L}[\p{L}\p{M}]*)*|.")
 
 
 class Simulator:
@@ -41,11 +43,15 @@ class Simulator:
             for key in layout.keys
         ]
         self._controls = self._keys.keys() & {SHIFT, BACKSPACE, CAPS_LOCK}
+        # A key such as the dotless i has a capital that Unicode gives to another letter.
+        letters = (key for key in self._keys if len(key.upper()) == 1)
+        self._smalls = {ord(c.upper()): c for c in letters if c.upper().casefold() != c.casefold()}
         self._keys_of = lru_cache(1 << 14)(self._find_keys)
 
     def strokes(self, text: str, mode: Mode) -> list[Stroke]:
         self._time = 0
-        pieces = [self._keys_of(run) for run in _RUNS.findall(" ".join(text.lower().split()))]
+        lower = folded(text.translate(self._smalls))
+        pieces = [self._keys_of(run) for run in _RUNS.findall(" ".join(lower.split()))]
         if mode == "tap":
             return list(self._tap([key for piece in pieces for key in piece]))
         swiped = [len(piece) > 1 and not any(isinstance(k, str) for k in piece) for piece in pieces]

@@ -3,13 +3,17 @@
 import unicodedata
 from enum import Enum, auto
 
+import regex
+
 from keyfst.language import Language
 from keyfst.text.casing import Casing
 from keyfst.text.place import UNREAD_WORD, Gap
 from keyfst.text.tokens import SENTENCE_END, Kind, kind_of, tokeniser
 
 _CLOSING, _JOINING = frozenset(".,:;!?…%"), frozenset("-/@_")
-_OPENING, _APOSTROPHES = frozenset("#¿¡"), frozenset("'’")
+_APOSTROPHES = frozenset("'’")
+_OPENING = regex.compile(r"[#\p{Line_Break=Open_Punctuation}]")  # Where a language is silent.
+_MARKS = Kind.MARK, Kind.STOP
 
 
 class Side(Enum):
@@ -28,6 +32,7 @@ class Spacing:
         pairs = ['""', *language.quotes.split()]
         self._opening, self._closing = ({pair[side] for pair in pairs} for side in (0, 1))
         self._standalone = set(language.clitics.split()) - set(language.endings.split())
+        self._spaced, self._elides = set(language.spaced_marks.split()), bool(language.elisions)
 
     def write(
         self, token: str, before: str, gap: Gap, may_open: bool, apart: bool = False
@@ -41,7 +46,10 @@ class Spacing:
         space = " " * (owed and side in (Side.NEITHER, Side.RIGHT))
         if kind is Kind.ABBREVIATION and may_open and self.opens_sentence(before + space):
             token = self._casing.capitalise(token)
-        if side in (Side.RIGHT, Side.BOTH):
+        if token[0] in self._spaced and kind in _MARKS:
+            space = " " * (gap is Gap.OWED and self._stands_apart(token, before))
+            gap = Gap.OWED if gap is Gap.OWED and side is Side.LEFT else Gap.FOR_SWIPE
+        elif side in (Side.RIGHT, Side.BOTH) or self.ends_in_elision(before + space + token):
             gap = Gap.NEVER
         elif side is Side.NEITHER or gap is Gap.NEVER:
             gap = Gap.FOR_SWIPE
@@ -51,7 +59,14 @@ class Spacing:
         """The gap after text that was typed."""
         last = before[-1:] or " "
         leans = not last.isalnum() and self._side(last, before[:-1]) in (Side.RIGHT, Side.BOTH)
-        return Gap.NEVER if leans else Gap.FOR_SWIPE
+        if leans and last in self._spaced:
+            return Gap.FOR_SWIPE
+        return Gap.NEVER if leans or self.ends_in_elision(before) else Gap.FOR_SWIPE
+
+    def ends_in_elision(self, text: str) -> bool:
+        if not self._elides or text[-1:] not in _APOSTROPHES:
+            return False
+        return self._tokeniser.is_elided(self._tokeniser.read(text.rpartition(" ")[2])[-1])
 
     def gives_way(self, before: str, coming: str, pressed: bool) -> bool:
         """Whether a space between these texts goes. One that was pressed only goes for a mark."""
@@ -60,9 +75,14 @@ class Spacing:
         lead = " " if pressed else UNREAD_WORD
         token = self._tokeniser.read(lead + coming, 1)[0]
         if pressed:
-            is_mark = kind_of(token) in (Kind.MARK, Kind.STOP)
+            is_mark = kind_of(token) in _MARKS and not self._stands_apart(token, before)
             return is_mark and self._side(token, before + lead) is Side.LEFT
         return self._side(token, before) in (Side.LEFT, Side.BOTH)
+
+    def _stands_apart(self, mark: str, before: str) -> bool:
+        """Whether the language sets a space before this mark. The ! of ?! has none."""
+        stops = (kind_of(character or " ") is Kind.STOP for character in (before[-1:], mark[0]))
+        return mark[0] in self._spaced and not all(stops)
 
     def _side(self, token: str, before: str) -> Side:
         kind, first = kind_of(token), token[0]
@@ -72,7 +92,7 @@ class Spacing:
             return Side.NEITHER if "'" + token[1:].lower() in self._standalone else Side.LEFT
         if kind is Kind.ADDRESS and first == "@" and "." in token:  # An address's second half.
             return Side.LEFT
-        if kind not in (Kind.MARK, Kind.STOP) or (first in ":;" and len(token) > 1):
+        if kind not in _MARKS or (first in ":;" and len(token) > 1):
             return Side.NEITHER
         if first in _JOINING:
             return Side.BOTH
@@ -87,7 +107,7 @@ class Spacing:
             return Side.LEFT if before.rpartition("\n")[2].count(mark) % 2 else Side.RIGHT
         if mark in self._closing:
             return Side.LEFT
-        if mark in self._opening or mark in _OPENING:
+        if mark in self._opening or _OPENING.match(mark):
             return Side.RIGHT
-        sides = {"Ps": Side.RIGHT, "Pi": Side.RIGHT, "Pe": Side.LEFT, "Pf": Side.LEFT}
+        sides = {"Pi": Side.RIGHT, "Pe": Side.LEFT, "Pf": Side.LEFT}
         return sides.get(unicodedata.category(mark), Side.NEITHER)

@@ -1,7 +1,9 @@
 """Cutting text into tokens. Joined, the tokens of any string are that string again."""
 
+from collections.abc import Iterable
 from enum import Enum, auto
 from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
 
 import regex
 
@@ -37,7 +39,7 @@ _TOKENS = (
     r"(?:[@#]|(?<!\S)(?:[~.]{0,2}/|--|\.)|\$(?=\p{L}))\w++" + _ADDRESS_TAIL,
     r"\w++@(?!\w)|(?<!\S)-\p{L}{1,3}(?![\w-])",
     r"(?<!\w)(?:[:;]['-]?[\p{L}()/|*]|<3)(?!\w)",
-    r"['’](?i:{clitics})\b",
+    r"['’](?i:{clitics})\b|(?i:{elisions})['’]",
     rf"(?<=[{UNREAD_WORD}\p{{Pe}}])['’]\p{{L}}++",
     # Words with a binding mark between them, or with a digit in them; or else a plain word.
     r"(?:(?:\w++(?:[-+]\w++){0,8}+(?:[@/:=\\]{1,3}|[.#&])(?=\w)|(?=\p{L}*+[\d_]))\w++"
@@ -45,7 +47,7 @@ _TOKENS = (
     + "{dot}",
     r"\.{2,}+",
     # The sentence may go on after a quoted question.
-    rf"(?:(?!\.){_STOP})++[\p{{Pe}}{_QUOTE}]?",
+    rf"(?:(?!\.){_STOP})++(?:[\p{{Pe}}{_QUOTE}]|[^\S\n](?:{{spaced_quotes}}))?",
     r"\p{Regional_Indicator}{2}|\X",
 )
 # A dot belongs to the token before it in z. B., p. and Ph.D., and in those that a language lists.
@@ -95,15 +97,19 @@ def is_within_word(text: str) -> bool:
 class Tokeniser:
     """Get one from `tokeniser`, which keeps it for each language."""
 
-    def __init__(self, abbreviations: str, clitics: str, ordinal_dots: bool, marks: str) -> None:
-        listed = "|".join(regex.escape(word.removesuffix(".")) for word in abbreviations.split())
-        dotted = [*_ABBREVIATIONS, *[_ORDINALS] * ordinal_dots, f"(?i:{listed or '(?!)'})"]
+    def __init__(self, rules: "_Rules") -> None:
+        listed = _any_of(word.removesuffix(".") for word in rules.abbreviations.split())
+        dotted = [*_ABBREVIATIONS, *[_ORDINALS] * rules.ordinal_dots, f"(?i:{listed})"]
+        spaced_quotes = (pair[1] for pair in rules.quotes.split() if pair[1] in rules.spaced_marks)
         self._token = (
             "|".join(_TOKENS)
             .replace("{dot}", rf"(?:\.(?!\.)(?<=\b(?:{'|'.join(dotted)})\.))?")
-            .replace("{clitics}", "|".join(regex.escape(c[1:]) for c in clitics.split()) or "(?!)")
+            .replace("{clitics}", _any_of(clitic[1:] for clitic in rules.clitics.split()))
+            .replace("{elisions}", _any_of(word[:-1] for word in rules.elisions.split()))
+            .replace("{spaced_quotes}", _any_of(spaced_quotes))
         )
-        self._context_marks = marks.split()
+        self._context_marks = rules.context_marks.split()
+        self._elisions = set(rules.elisions.split())
 
     @cached_property
     def _tokens(self) -> regex.Pattern[str]:
@@ -137,6 +143,10 @@ class Tokeniser:
             return token if token == "-" or token in self._context_marks else ""
         plain = token.replace("’", "'").replace("\u00ad", "")
         return plain.removesuffix(".") if kind is Kind.ABBREVIATION else plain
+
+    def is_elided(self, token: str) -> bool:
+        """Whether this is a word such as l', which the next one joins."""
+        return token[-1:] in "'’" and token.lower().replace("’", "'") in self._elisions
 
     def words(self, text: str) -> list[str]:
         """The words of `text`, without its marks, numbers and addresses."""
@@ -174,10 +184,24 @@ class Tokeniser:
         return not ending or not ending.start()
 
 
+class _Rules(NamedTuple):
+    """What cutting needs of a language."""
+
+    abbreviations: str
+    ordinal_dots: bool
+    clitics: str
+    elisions: str
+    quotes: str
+    spaced_marks: str
+    context_marks: str
+
+
+def _any_of(texts: Iterable[str]) -> str:
+    return "|".join(map(regex.escape, texts)) or "(?!)"
+
+
 _shared = cache(Tokeniser)
 
 
 def tokeniser(language: Language) -> Tokeniser:
-    return _shared(
-        language.abbreviations, language.clitics, language.ordinal_dots, language.context_marks
-    )
+    return _shared(_Rules(*(getattr(language, rule) for rule in _Rules._fields)))

@@ -85,6 +85,8 @@ public:
     uint32_t root(uint32_t binding_class) const { return binding_class + tag_; }
     bool is_root(uint32_t id) const { return id - tag_ < class_count_; }
     uint32_t class_count() const { return class_count_; }
+    // Their parts are bound by class 1.
+    bool has_compounds() const { return class_count_ > 1 && state(root(1)).has_children(); }
     uint32_t symbol_count() const { return symbol_count_; }
     // The state at which a token's usual spelling ends; 0 if there is none.
     uint32_t state_of(uint32_t token) const {

@@ -79,8 +79,8 @@ float Typing::care(const Cursor& last) {
 // careful typist has run on, the surer it is a compound.
 float Typing::split_care(const Cursor& last) const {
     const float usual = care(last), further = std::max(last.literal.length - kShortWord, 0.f);
-    return usual > 0 && model_.lexicon.class_count() > 1 ? usual + kSplitCostPerLetter * further
-                                                         : usual;
+    return usual > 0 && model_.lexicon.has_compounds() ? usual + kSplitCostPerLetter * further
+                                                       : usual;
 }
 
 float Typing::extra_cost(const Press& press, float stray_cost) const {

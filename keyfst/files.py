@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO, NamedTuple, TypeVar
 
 import msgspec
 
@@ -25,6 +25,7 @@ T = TypeVar("T")
 MAX_LINE_CHARACTERS = 16_000_000
 LINES_AT_ONCE = 500
 _RETURN = ord("\r")  # A number is found in bytes several times sooner than bytes are.
+_LONG_LINE = f"over {MAX_LINE_CHARACTERS:,} characters; break it into lines"
 COMPRESSED = (".gz", ".xz", ".bz2", ".zst")
 OWN_FILES = Path("/proc/self/fd")
 DATA = Path(str(import_module("keyfst.data").__file__)).parent
@@ -85,8 +86,7 @@ def read_byte_lines(path: StrPath) -> Iterator[tuple[int, bytes]]:
     with _reading(path) as file:
         while line := file.readline(4 * MAX_LINE_CHARACTERS + 4):
             if len(line) > MAX_LINE_CHARACTERS < len(line.decode(errors="replace")):
-                problem = f"over {MAX_LINE_CHARACTERS:,} characters; break it into lines"
-                raise InputError(problem, path, number + 1)
+                raise InputError(_LONG_LINE, path, number + 1)
             if number == 0:
                 line = line.removeprefix(codecs.BOM_UTF8)
             for part in line.splitlines() if _RETURN in line else (line.rstrip(b"\n"),):
@@ -122,6 +122,42 @@ def read_blocks(path: StrPath) -> Iterator[str]:
         except InputError:
             text = None  # Each line is then read alone, to name the one at fault.
         yield (text or "\n".join(line_text(line, path, number) for number, line in block)) + "\n"
+
+
+class Lines(NamedTuple):
+    """A block of whole lines, each with a line feed at its end."""
+
+    data: bytes
+    path: str
+    first: int  # The first line's number.
+    file_bytes: int  # About what it takes of a file that may be compressed; 0 if that is unknown.
+
+    def text(self) -> str:
+        """As `read_lines` would have it."""
+        if 0 not in self.data:
+            with suppress(UnicodeError):
+                return unicodedata.normalize("NFC", self.data.decode())
+        lines = enumerate(self.data.splitlines(), self.first)
+        return "".join(f"{line_text(line, self.path, number)}\n" for number, line in lines)
+
+
+def read_line_blocks(path: StrPath, size: int) -> Iterator[Lines]:
+    """A file's lines, `size` bytes or a little more at a time."""
+    number, start, end = 1, 0, 0
+    with _reading(path) as file:
+        while data := file.read(size) + file.readline(4 * MAX_LINE_CHARACTERS + 4):
+            if number == 1:
+                data = data.removeprefix(codecs.BOM_UTF8)
+            if b"\r" in data:
+                data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            data += b"" if data.endswith(b"\n") else b"\n"
+            lines, last = data.count(b"\n"), data[data.rfind(b"\n", 0, -1) + 1 :]
+            if len(last) > MAX_LINE_CHARACTERS < len(last.decode(errors="replace")):
+                raise InputError(_LONG_LINE, path, number + lines - 1)
+            with suppress(OSError):  # A pipe has no place.
+                end = os.lseek(file.fileno(), 0, os.SEEK_CUR)
+            yield Lines(data, os.fspath(path), number, end - start)
+            number, start = number + lines, end
 
 
 def chunked(items: Iterable[T], size: int, size_of: Callable[[T], int]) -> Iterator[list[T]]:

@@ -8,16 +8,17 @@ import numpy as np
 
 from keyfst import files
 from keyfst.adapt.base import Base
-from keyfst.arrays import Array, offsets, ranges
+from keyfst.arrays import Array, gathered
 from keyfst.errors import InputError
 from keyfst.lexicon.spelling import Spelling
 from keyfst.lexicon.units import HYPHEN, Unit
+from keyfst.lm_build import windows
 from keyfst.lm_build.corpus import Corpus
-from keyfst.lm_build.counts import count_with_optional
+from keyfst.lm_build.counts import Counts
 from keyfst.lm_build.kneser_ney import Vocabulary, estimate
 from keyfst.lm_build.mixing import mixed_in, with_tokens
 from keyfst.lm_build.ngrams import BEGIN, END, UNKNOWN, Ngrams
-from keyfst.lm_build.prune import prune, quantise, recompute_backoffs
+from keyfst.lm_build.prune import quantise
 from keyfst.model.stored import StoredModel
 
 log = logging.getLogger(__name__)
@@ -97,8 +98,7 @@ def _new_tokens(base: Base, text: Text) -> tuple[list[Unit], list[Spelling]]:
 def _as_tokens(text: Text, token_of: Mapping[Unit, int]) -> Array:
     tokens = np.array([token_of.get(unit, UNKNOWN) for units in text.analyses for unit in units])
     sizes = np.fromiter(map(len, text.analyses), int)
-    words = np.concatenate(text.corpus.blocks)
-    return tokens[ranges(offsets(sizes)[words], sizes[words])].astype(np.int32)
+    return gathered(tokens.astype(np.int32), sizes, np.concatenate(list(text.corpus.blocks)))
 
 
 class _Estimator:
@@ -118,15 +118,13 @@ class _Estimator:
 
     def model_of(self, sentences: Array) -> Ngrams:
         order = max(len(list(self.old.orders())), 2)
-        counts = count_with_optional(sentences, order, np.ones(len(sentences)), self.is_mark)
+        counts = Counts([windows.Text.plain(sentences)], order, np.flatnonzero(self.is_mark))
         # What discounting frees would go to <unk>, and make every typo cheaper. The old model's
         # words get that much instead.
-        priors = len(counts[0].keys) * np.exp(-self.old.cost[self.old.unigrams]) + self._parts
+        distinct = 1 + len(np.unique(sentences))
+        priors = distinct * np.exp(-self.old.cost[self.old.unigrams]) + self._parts
         vocabulary = Vocabulary(*self._classes, np.full(len(priors), BEGIN), priors + 1e-30)
-        whole = estimate(counts, vocabulary, self._renormalize).ngrams
-        if (ngrams := prune(whole, len(priors) + MAX_NGRAMS)) is not whole:
-            recompute_backoffs(ngrams)
-        return ngrams
+        return estimate(counts, vocabulary, self._renormalize).pruned(len(priors) + MAX_NGRAMS)
 
 
 def _held_out(

@@ -14,8 +14,9 @@ from keyfst.errors import InputError
 from keyfst.lexicon.annotate import Annotator
 from keyfst.lexicon.spelling import key_spellings
 from keyfst.lexicon.units import RESERVED, Unit, compound, is_word
-from keyfst.lm_build.corpus import Corpus, index_words, read_blocks
+from keyfst.lm_build.corpus import Corpus, index_words
 from keyfst.lm_build.ngrams import END
+from keyfst.lm_build.reading import read_blocks
 from keyfst.model import Model
 from keyfst.text.casing import Casing
 from keyfst.text.tokens import tokeniser

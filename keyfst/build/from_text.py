@@ -12,7 +12,6 @@ from keyfst.build.assemble import keyboard_model
 from keyfst.build.grammar import Limits, train_grammar
 from keyfst.build.material import Material, Source, Sources, read_material
 from keyfst.build.mistakes import stored_mistakes
-from keyfst.build.token_text import Mapper
 from keyfst.errors import InputError
 from keyfst.language import Language
 from keyfst.lexicon.annotate import Annotator
@@ -21,6 +20,7 @@ from keyfst.lexicon.units import HYPHEN, NUMBER_TEXT, RESERVED, Unit, is_word
 from keyfst.lm_build.corpus import Corpus
 from keyfst.lm_build.frequencies import as_unigrams
 from keyfst.lm_build.ngrams import END
+from keyfst.lm_build.workspace import Workspace
 from keyfst.model.stored import StoredModel
 
 log = logging.getLogger(__name__)
@@ -32,6 +32,7 @@ LISTED_PART_COUNT = 0.3
 # So that even a corpus that shows no compound expects some, by binding type.
 NEW_PART_COUNTS = {(0, 1): 10, (1, 1): 4, (1, 0): 8}
 WHOLE_SHARE = 0.7  # What each sight of a compound that is split adds to its count as a whole.
+WORDS_FOR_UNIT, FEWEST_WORDS = 3, 100_000
 MEASURE_SHARE = 0.0005  # Of what follows a number, for each unit of measure.
 
 
@@ -42,6 +43,11 @@ class Settings(Limits):
     whole_count: int = 5  # Compounds seen this often stay whole, and keep the n-grams' reach.
     list_weight: float = 0.1  # The word lists' unigram counts, for each word of the corpus.
 
+    @property
+    def most_words(self) -> int:
+        """Rarer words than so many cannot become units. They only lend their parts to n-grams."""
+        return max(WORDS_FOR_UNIT * self.max_units, FEWEST_WORDS)
+
 
 def build_model(
     texts: Sequence[Source],
@@ -49,7 +55,7 @@ def build_model(
     settings: Settings = Settings(),
     word_lists: Sequence[Source] = (),
     vocabulary: files.StrPath | None = None,
-    mapper: Mapper = map,
+    workspace: Workspace | None = None,
     dictionaries: Sequence[files.StrPath] = (),
     held_out: Sequence[files.StrPath] = (),
     misspellings: Sequence[files.StrPath] = (),
@@ -60,10 +66,11 @@ def build_model(
     and lists that have no weight get one by how well they predict `held_out`.
     """
     sources = Sources(texts, word_lists, vocabulary, dictionaries, held_out, misspellings)
-    return model_of(read_material(sources, language, settings.annotated), settings, mapper)
+    material = read_material(sources, language, settings.annotated, workspace, settings.most_words)
+    return model_of(material, settings)
 
 
-def model_of(material: Material, settings: Settings, mapper: Mapper = map) -> StoredModel:
+def model_of(material: Material, settings: Settings) -> StoredModel:
     corpus, language = material.corpus, material.language
     seen = dict(zip(corpus.words[1:], corpus.counts()[1:].tolist(), strict=True))
     listed = as_unigrams(material.listed)
@@ -95,8 +102,8 @@ def model_of(material: Material, settings: Settings, mapper: Mapper = map) -> St
         analyses,
         priors,
         settings,
-        mapper,
         word_weights=material.weights,
+        analyse_rare=annotator.units,
         pairs=pairs,
         marks=annotator.marks,
     )

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from keyfst.arrays import Array
 from keyfst.build.assemble import Grammar
-from keyfst.build.token_text import Mapper, TokenText
+from keyfst.build.token_text import Analyse, TokenText
 from keyfst.errors import InputError
 from keyfst.lexicon.units import RESERVED, Unit, sort_key
-from keyfst.lm_build import counts
 from keyfst.lm_build.corpus import Corpus
+from keyfst.lm_build.counts import Counts
 from keyfst.lm_build.kneser_ney import Vocabulary, estimate
-from keyfst.lm_build.prune import prune, quantise
+from keyfst.lm_build.prune import prune, quantise, recompute_backoffs
 from keyfst.lm_build.restraint import ROOM, restrain
+from keyfst.lm_build.weighting import WordWeights
 from keyfst.lm_build.word_classes import ClassModel, cluster
 
 MAX_UNITS, MAX_ORDER, MAX_CLASSES = 2_000_000, 5, 300
@@ -45,25 +45,25 @@ def train_grammar(
     analyses: Sequence[Sequence[Unit]],
     prior_counts: Mapping[Unit, float],
     limits: Limits,
-    mapper: Mapper = map,
     *,
-    word_weights: Array | None = None,
+    word_weights: WordWeights | None = None,
+    analyse_rare: Analyse = lambda word: [Unit(word)],
     pairs: Sequence[tuple[Unit, Unit]] = (),
     marks: Container[str] = (),
 ) -> Grammar:
-    """`analyses` has the units of each of the corpus's words.
+    """`analyses` has the units of each of the corpus's words, and `analyse_rare` finds any other's.
 
     `word_weights` says how much each word counts in each source. `pairs` count as if they were
     seen, and `marks` are the units that typists may leave out.
     """
-    seen = corpus.counts_by_source()
-    weights = np.ones(seen.shape) if word_weights is None else word_weights
+    weights = word_weights or WordWeights(corpus)
     frequencies = Counter(prior_counts)
     frequencies.update(unit for _, unit in pairs)
-    for units, weight in zip(analyses, (seen * weights).sum(axis=0).tolist(), strict=True):
+    for units, weight in zip(analyses, weights.totals.tolist(), strict=True):
         for unit in units if weight else ():
             frequencies[unit] += weight
     tokens = _vocabulary(frequencies, min(limits.max_units, limits.max_ngrams))
+    del frequencies
     index = {unit: number for number, unit in enumerate(tokens)}
     vocabulary = Vocabulary(
         np.array([unit.left for unit in tokens]),
@@ -71,26 +71,31 @@ def train_grammar(
         np.array([index[unit.unknown] for unit in tokens]),
         np.array([prior_counts.get(u, 0) + PLACEHOLDER_COUNT * u.is_placeholder for u in tokens]),
     )
-    text = TokenText(corpus, analyses, index, weights, marks)
+    text = TokenText(corpus, analyses, analyse_rare, index, weights)
+    is_mark = np.array([unit.text in marks for unit in tokens])
     known_pairs = [(index[a], index[b]) for a, b in pairs if a in index and b in index]
-    counted = counts.merge(
-        [text.counts(limits.order, mapper), counts.count_pairs(known_pairs, limits.order)]
-    )
+    counted = Counts(text, limits.order, np.flatnonzero(is_mark), known_pairs, corpus.workspace)
     estimated = estimate(counted, vocabulary, limits.renormalize)
     if estimated.used_fallback:
         warnings.warn(
             "the corpus is too small to estimate discounts; using fixed ones", stacklevel=2
         )
-    classes = None
-    if limits.word_classes:
-        classes = cluster(counted, vocabulary, limits.word_classes, apart=text.is_mark)
-    del counted
 
-    ngrams, room = estimated.ngrams, limits.max_ngrams - int(ROOM * limits.max_ngrams)
-    if classes is not None:
-        of_classes = text.counts(limits.order, mapper, classes)
-        ngrams = ClassModel(classes, of_classes, estimated, vocabulary).mixed_into(ngrams, room)
-    ngrams = restrain(prune(ngrams, room), estimated, vocabulary, limits.max_ngrams)
+    room = limits.max_ngrams - int(ROOM * limits.max_ngrams)
+    if limits.word_classes:
+        classes = cluster(counted, vocabulary, limits.word_classes, apart=is_mark)
+        of_classes = Counts(
+            (part._replace(tokens=classes.take(part.tokens)) for part in text),
+            limits.order,
+            np.flatnonzero(np.bincount(classes, ~is_mark) == 0),
+            workspace=corpus.workspace,
+        )
+        model = ClassModel(classes, of_classes, estimated, vocabulary)
+        ngrams = prune(model.mixed_into(estimated, room), room)
+        recompute_backoffs(ngrams)
+    else:
+        ngrams = estimated.pruned(room)
+    ngrams = restrain(ngrams, estimated, vocabulary, limits.max_ngrams)
     quantise(ngrams)
     return Grammar(tokens, ngrams, estimated.corrections, limits.renormalize)
 

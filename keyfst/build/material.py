@@ -18,9 +18,11 @@ from keyfst.errors import InputError
 from keyfst.language import Language
 from keyfst.lexicon.mistakes import Misspelling
 from keyfst.lm_build import weighting
-from keyfst.lm_build.corpus import ANNOTATED_UNITS, Corpus, index_words, read_blocks
+from keyfst.lm_build.corpus import Corpus, index_words, read_corpus
 from keyfst.lm_build.frequencies import Frequencies
+from keyfst.lm_build.reading import ANNOTATED_UNITS, read_blocks
 from keyfst.lm_build.word_lists import read_word_list
+from keyfst.lm_build.workspace import Workspace
 from keyfst.text.tokens import tokeniser
 
 log = logging.getLogger(__name__)
@@ -57,7 +59,7 @@ class Sources:
 class Material:
     language: Language
     corpus: Corpus
-    weights: Array  # For each of the corpus's sources and words, how much an occurrence counts.
+    weights: weighting.WordWeights
     listed: dict[str, float]  # Frequencies by the word lists.
     curated: Collection[str]  # Empty if any word may be suggested.
     typos: list[Typo]  # Found in all of that, and mended.
@@ -66,8 +68,17 @@ class Material:
     misspellings: Sequence[Misspelling] = ()  # Given as such.
 
 
-def read_material(sources: Sources, language: Language, annotated: bool = False) -> Material:
-    """`annotated` text is written in units, and is taken as it is."""
+def read_material(
+    sources: Sources,
+    language: Language,
+    annotated: bool = False,
+    workspace: Workspace | None = None,
+    most_words: int | None = None,
+) -> Material:
+    """`annotated` text is written in units, and is taken as it is.
+
+    Only the `most_words` commonest words of the text are checked, and may become units.
+    """
     texts, word_lists = ([*map(Weighted.of, kind)] for kind in (sources.texts, sources.word_lists))
     paths = [source.path for source in (*texts, *word_lists)]
     lists = [Frequencies.of_list(read_word_list(source.path)) for source in word_lists]
@@ -78,7 +89,12 @@ def read_material(sources: Sources, language: Language, annotated: bool = False)
     held_out = _held_out_words(sources.held_out, split)
 
     log.info("Reading the text")
-    corpus = index_words(*(map(split, read_blocks([text.path])) for text in texts))
+    corpus = read_corpus(
+        [text.path for text in texts],
+        split,
+        workspace or Workspace(),
+        None if annotated else most_words,
+    )
     text_weights, list_weights = np.ones(len(texts)), np.ones(len(lists))
     if held_out:
         log.info("Weighing the sources")
@@ -96,7 +112,7 @@ def read_material(sources: Sources, language: Language, annotated: bool = False)
     log.info("Checking the vocabulary")
     words = clean_words(corpus, weighted, dictionary, language, rewrite=not annotated)
     ranked = any(listed.ranked for listed in lists)
-    weights = weighting.word_weights(corpus, text_weights, words.listed if ranked else {})
+    weights = weighting.WordWeights(corpus, text_weights, words.listed if ranked else {})
     paths += sources.misspellings
     return Material(
         language,

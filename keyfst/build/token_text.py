@@ -1,18 +1,16 @@
 """A corpus as a language model's tokens, each with its weight."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from keyfst.arrays import Array, offsets, ranges
+from keyfst.arrays import Array, gathered
 from keyfst.lexicon.units import Unit
 from keyfst.lm_build.corpus import Corpus
-from keyfst.lm_build.counts import Counts, count_with_optional, merge
+from keyfst.lm_build.weighting import WordWeights
+from keyfst.lm_build.windows import Text
 
-Block = tuple[Array, Array]  # Tokens and their weights.
-# Maps a function over blocks of text, here or elsewhere.
-Mapper = Callable[[Callable[[Block], Counts], Iterable[Block]], Iterable[Counts]]
+Analyse = Callable[[str], Sequence[Unit]]
 
 
 class TokenText:
@@ -20,31 +18,26 @@ class TokenText:
         self,
         corpus: Corpus,
         analyses: Sequence[Sequence[Unit]],
+        analyse_rare: Analyse,
         index: Mapping[Unit, int],
-        word_weights: Array,
-        marks: Container[str],
+        weights: WordWeights,
     ) -> None:
-        self._corpus, self._weights = corpus, word_weights
-        self._tokens = np.array(
-            [index.get(u) or index.get(u.unknown, 0) for units in analyses for u in units], np.int32
-        )
-        self._sizes = np.fromiter(map(len, analyses), np.int32)
-        self.is_mark = np.array([unit.text in marks for unit in index])
+        """`analyses` has the units of each of the corpus's words."""
+        self._corpus, self._weights = corpus, weights
+        self._analyse_rare, self._index = analyse_rare, index
+        self._tokens, self._sizes = self._as_tokens(analyses)
 
-    def counts(self, order: int, mapper: Mapper, classes: Array | None = None) -> Counts:
-        """Of the tokens, or of their `classes`. Many typists leave marks out: both ways count."""
-        tokens, is_mark = self._tokens, self.is_mark
-        if classes is not None:
-            tokens, is_mark = classes[tokens], np.bincount(classes, ~is_mark) == 0
-        return merge(mapper(partial(_count, order=order, is_mark=is_mark), self._blocks(tokens)))
+    def _as_tokens(self, analyses: Sequence[Sequence[Unit]]) -> tuple[Array, Array]:
+        index = self._index
+        tokens = [index.get(u) or index.get(u.unknown, 0) for units in analyses for u in units]
+        return np.array(tokens, np.int32), np.fromiter(map(len, analyses), np.int32)
 
-    def _blocks(self, tokens: Array) -> Iterator[Block]:
-        starts = offsets(self._sizes)
-        for block, source in zip(self._corpus.blocks, self._corpus.sources, strict=True):
-            sizes = self._sizes[block]
-            yield tokens[ranges(starts[block], sizes)], self._weights[source, block].repeat(sizes)
-
-
-def _count(block: Block, order: int, is_mark: Array) -> Counts:
-    tokens, weights = block
-    return count_with_optional(tokens, order, weights, is_mark)
+    def __iter__(self) -> Iterator[Text]:
+        for source in range(self._corpus.source_count):
+            word_weights = self._weights.of(source).astype(np.float32)
+            for _, words, places, rare in self._corpus.read(source):
+                weights = word_weights.take(words)
+                words[places] = len(self._sizes) + np.arange(len(rare))
+                tokens, sizes = self._as_tokens(list(map(self._analyse_rare, rare)))
+                tokens, sizes = np.append(self._tokens, tokens), np.append(self._sizes, sizes)
+                yield Text(gathered(tokens, sizes, words), weights.repeat(sizes.take(words)))

@@ -15,6 +15,7 @@ from keyfst.errors import InputError
 from keyfst.evaluation.tables import table
 from keyfst.experiment import HEADINGS, Experiment
 from keyfst.language import Language
+from keyfst.lm_build.workspace import DEFAULT_MEMORY, Workspace
 from keyfst.model import Model
 from keyfst.spatial.layout import Layout
 
@@ -42,8 +43,13 @@ def build(options: Namespace) -> None:
         if options.arpa:
             model = import_arpa(options.arpa, language, renormalize, _sources(options).word_lists)
         else:
-            material = read_material(_sources(options), language, settings.annotated)
-            model = model_of(material, settings, workers.map)
+            workspace = Workspace(
+                options.memory or DEFAULT_MEMORY, options.jobs, workers if workers.remote else None
+            )
+            material = read_material(
+                _sources(options), language, settings.annotated, workspace, settings.most_words
+            )
+            model = model_of(material, settings)
         model.write(output)
 
 

@@ -1,15 +1,20 @@
 """The options of the commands that build, adapt, export and describe models."""
 
+import os
+
 from keyfst.cli.options import (
     LAYOUT,
     MODEL,
     AddCommand,
     Kind,
     limit_options,
+    memory_option,
     output_option,
     text,
     worker_options,
 )
+
+BUILD_THREADS = 4  # More would mostly wait for the one that reads and spills.
 
 
 def add_model_commands(command: AddCommand) -> None:
@@ -95,7 +100,8 @@ def add_model_commands(command: AddCommand) -> None:
         action="store_true",
         help="leave out the correction for each binding class",
     )
-    worker_options(build)
+    memory_option(build)
+    worker_options(build, jobs=min(os.cpu_count() or 1, BUILD_THREADS))
     compare.add_argument(
         "--logs", nargs="+", required=True, metavar="LOG", help="touch logs with references"
     )

@@ -1,7 +1,9 @@
 """Options that several commands share."""
 
+import math
 import os
-from argparse import ArgumentParser
+import re
+from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from enum import Enum
 
@@ -112,9 +114,26 @@ def output_options(parser: ArgumentParser) -> None:
     output_option(parser)
 
 
-def worker_options(parser: ArgumentParser) -> None:
+def memory_option(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--jobs", "-j", type=int, default=1, metavar="N", help="threads (default: 1)"
+        "--memory",
+        type=_size_in_bytes,
+        metavar="SIZE",
+        help="such as 500M or 8G; the rest spills to the temporary folder (default: 2G)",
+    )
+
+
+def _size_in_bytes(text: str) -> int:
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT])(?:I?B)?", text.strip().upper())
+    size = float(match[1]) * 1024 ** (1 + "KMGT".index(match[2])) if match else 0
+    if not 1 <= size < math.inf:
+        raise ArgumentTypeError(f"{text!r} is no size; write one such as 500M or 1.5G")
+    return int(size)
+
+
+def worker_options(parser: ArgumentParser, jobs: int = 1) -> None:
+    parser.add_argument(
+        "--jobs", "-j", type=int, default=jobs, metavar="N", help=f"threads (default: {jobs})"
     )
     parser.add_argument(
         "--scheduler", metavar="ADDRESS", help="run on this Dask scheduler's workers instead"

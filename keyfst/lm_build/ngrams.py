@@ -71,23 +71,12 @@ class Ngrams:
         """Those costs, and the rows that gave them."""
         return self._follow(histories, tokens, self.suffix)
 
-    def costs_of(self, table: "Ngrams", stop: int | None = None) -> Array:
-        """What this model charges for each row of `table`, as far as `stop`."""
+    def costs_of(self, table: "Ngrams") -> Array:
+        """What this model charges for each row of `table`."""
         costs, states = np.zeros(len(table.parent)), np.zeros(len(table.parent), np.int64)
         for rows in table.orders():
-            if stop is None or rows.start < stop:
-                costs[rows], states[rows] = self.follow(
-                    states[table.parent[rows]], table.token[rows]
-                )
+            costs[rows], states[rows] = self.follow(states[table.parent[rows]], table.token[rows])
         return costs
-
-    def rows_of(self, table: "Ngrams") -> Array:
-        """For each row of `table`, the same n-gram's row here; 0 where there is none."""
-        found = np.arange(len(table.parent))
-        for rows in list(table.orders())[1:]:
-            histories = found[table.parent[rows]]
-            found[rows] = np.where(histories > 0, self.find(histories, table.token[rows]), 0)
-        return found
 
     def text_costs(self, sentences: Array) -> Array:
         """The cost of each token of whole sentences, which have </s> after each."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from keyfst.arrays import Array
+from keyfst.arrays import Array, largest
 from keyfst.lm_build.ngrams import BEGIN, END, Ngrams
 
 TINY = 1e-9
@@ -15,26 +15,31 @@ def prune(ngrams: Ngrams, max_ngrams: int, importance: Array | float = 1) -> Ngr
     """
     if len(ngrams.cost) - 1 <= max_ngrams:
         return ngrams
-    return keep_dearest(ngrams, losses(ngrams, importance), max_ngrams)
+    return ngrams.select(dearest(ngrams, losses(ngrams, importance), max_ngrams))
 
 
 def losses(ngrams: Ngrams, importance: Array | float = 1) -> Array:
     """For each row, the nats that a token of text would lose on average without it."""
     loss = np.full(len(ngrams.cost), np.inf, np.float32)
     frequency = frequencies(ngrams)
-    longer = list(ngrams.orders())[1:]
-    for rows in longer:
-        loss[rows] = frequency[ngrams.parent[rows]] * _divergence(ngrams, rows)
+    for rows in list(ngrams.orders())[1:]:
+        history = ngrams.parent[rows]
+        own, lower = np.exp(-ngrams.cost[rows]), np.exp(-_lower_costs(ngrams, rows))
+        loss[rows] = frequency[history] * divergence(history, own, lower)
     loss *= importance
-    for rows in reversed(longer):  # A history stays as long as any n-gram needs it.
+    return with_dependants(ngrams, loss)
+
+
+def with_dependants(ngrams: Ngrams, loss: Array) -> Array:
+    """A history stays as long as any n-gram needs it. Changes `loss`."""
+    for rows in list(ngrams.orders())[:0:-1]:
         np.maximum.at(loss, ngrams.parent[rows], loss[rows].copy())
     return loss
 
 
-def keep_dearest(ngrams: Ngrams, loss: Array, max_ngrams: int) -> Ngrams:
-    keep = np.zeros(len(loss), bool)
-    keep[np.argsort(-loss, kind="stable")[: max(max_ngrams, ngrams.vocabulary_size) + 1]] = True
-    return ngrams.select(keep)
+def dearest(ngrams: Ngrams, loss: Array, max_ngrams: int) -> Array:
+    """Marks the rows to keep."""
+    return largest(loss, max(max_ngrams, ngrams.vocabulary_size) + 1)
 
 
 def frequencies(ngrams: Ngrams) -> Array:
@@ -57,12 +62,13 @@ def frequencies(ngrams: Ngrams) -> Array:
     return frequency
 
 
-def _divergence(ngrams: Ngrams, rows: slice) -> Array:
-    """For each row, the relative entropy that its history suffers if that row alone is dropped."""
-    history = ngrams.parent[rows]
-    own, lower = np.exp(-ngrams.cost[rows]), np.exp(-_lower_costs(ngrams, rows))
-    own_left = (1 - np.bincount(history, own)).clip(min=TINY)[history]
-    lower_left = (1 - np.bincount(history, lower)).clip(min=TINY)[history]
+def divergence(history: Array, own: Array, lower: Array) -> Array:
+    """For each n-gram, the relative entropy that its history suffers if it alone is dropped.
+
+    `own` is its probability, and `lower` that of its token after a history that is one shorter.
+    """
+    own_left = (1 - np.bincount(history, own)).clip(min=TINY).take(history)
+    lower_left = (1 - np.bincount(history, lower)).clip(min=TINY).take(history)
     new_backoff = (own_left + own) / (lower_left + lower)
     return own * np.log(own / (lower * new_backoff)) + own_left * np.log(
         own_left / (lower_left * new_backoff)

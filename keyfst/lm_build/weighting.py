@@ -1,15 +1,18 @@
 """Choosing the weights of sources by how well their mixture predicts held-out text."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from keyfst.arrays import Array
-from keyfst.lm_build import counts
 from keyfst.lm_build.corpus import Corpus
+from keyfst.lm_build.counts import Counts
 from keyfst.lm_build.frequencies import Frequencies
 from keyfst.lm_build.kneser_ney import Vocabulary, estimate
-from keyfst.lm_build.ngrams import END, UNKNOWN
+from keyfst.lm_build.ngrams import BEGIN, END, UNKNOWN
+from keyfst.lm_build.progress import Progress
+from keyfst.lm_build.windows import Text
 
 ROUNDS = 30
 # One text is a narrow sample of what will be typed. So this share of the mixture is left as it
@@ -27,14 +30,16 @@ def text_weights(corpus: Corpus, held_out: Sequence[str]) -> Array:
         index.setdefault(word.lower(), len(index) + UNKNOWN)
     wanted = np.array([index[word.lower()] for word in held_out], np.int32)
     tokens = np.array([index.get(word.lower(), UNKNOWN) for word in corpus.words], np.int32)
-    by_source = corpus.counts_by_source()
-    sizes = by_source.sum(axis=1)
+    sizes = np.array([corpus.counts(source).sum() for source in range(corpus.source_count)])
+    pairs = np.column_stack(
+        [np.where(np.roll(wanted, 1) == END, BEGIN, np.roll(wanted, 1)), wanted]
+    )
     vocabulary = Vocabulary.plain(len(index) + UNKNOWN, UNKNOWN)
 
     def probabilities(source: int) -> Array:
-        blocks = (b for b, s in zip(corpus.blocks, corpus.sources, strict=True) if s == source)
-        bigrams = counts.merge(counts.count(tokens[block], 2) for block in blocks)
-        return np.exp(-estimate(bigrams, vocabulary).ngrams.text_costs(wanted))
+        texts = (Text.plain(tokens.take(block.text)) for block in corpus.read(source))
+        bigrams = Counts(texts, 2, workspace=replace(corpus.workspace, progress=Progress()))
+        return np.exp(-estimate(bigrams, vocabulary).costs(pairs))
 
     used = np.flatnonzero(sizes).tolist()
     weights = np.ones(len(sizes))
@@ -55,23 +60,39 @@ def list_weights(lists: Sequence[Frequencies], held_out: Iterable[str]) -> Array
     return weights
 
 
-def word_weights(corpus: Corpus, source_weights: Array, listed: Mapping[str, float]) -> Array:
-    """For each source and word, how much an occurrence counts; 1 on average.
+class WordWeights:
+    """How much an occurrence of each word counts in each source; 1 on average.
 
     A source has its pet words: `Tom` in Tatoeba, `Kolleginnen` in a parliament. Each word is moved
     part of the way to its frequency in the lists (Kneser, Peters and Klakow, 1997).
     """
-    seen = corpus.counts_by_source()
-    weights = np.ones(seen.shape)
-    if listed:
-        words = np.flatnonzero([word[0].isalpha() for word in corpus.words])
-        found = seen[:, words]
-        wanted = np.array([listed.get(corpus.words[number], 0) for number in words])
-        expected = found.sum(axis=1, keepdims=True) * wanted
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        source_weights: Array | None = None,
+        listed: Mapping[str, float] | None = None,
+    ) -> None:
+        self._corpus = corpus
+        self._words = np.flatnonzero([bool(listed) and word[0].isalpha() for word in corpus.words])
+        self._wanted = np.array([(listed or {}).get(corpus.words[n], 0) for n in self._words])
+        self._sources = np.ones(corpus.source_count) if source_weights is None else source_weights
+        totals = np.zeros(len(corpus.words))
+        for source in range(corpus.source_count):
+            totals += corpus.counts(source) * self.of(source)
+        scale = corpus.counts().sum() / totals.sum()
+        self._sources = scale * self._sources
+        self.totals = scale * totals  # For each word, of all its occurrences.
+
+    def of(self, source: int) -> Array:
+        found = self._corpus.counts(source)[self._words]
+        expected = found.sum() * self._wanted
         ratio = ((expected + ADDED_COUNT) / (found + ADDED_COUNT)).clip(max=MOST_RATIO)
-        weights[:, words] = ratio**ADAPTATION * (PET_RATIO * ratio).clip(max=1) ** (1 - ADAPTATION)
-    weights *= source_weights[:, None]
-    return weights * seen.sum() / (seen * weights).sum()
+        weights = np.ones(len(self._corpus.words))
+        weights[self._words] = ratio**ADAPTATION * (PET_RATIO * ratio).clip(max=1) ** (
+            1 - ADAPTATION
+        )
+        return self._sources[source] * weights
 
 
 def _mixture(probabilities: Iterable[Array], before: Array) -> Array:

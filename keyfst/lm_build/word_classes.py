@@ -12,6 +12,7 @@ import numpy as np
 from keyfst.arrays import Array
 from keyfst.lm_build import prune
 from keyfst.lm_build.counts import Counts
+from keyfst.lm_build.grams import extended, grams_of
 from keyfst.lm_build.kneser_ney import Estimate, Vocabulary, estimate
 from keyfst.lm_build.ngrams import UNKNOWN, Ngrams
 from keyfst.lm_build.shelves import Shelves
@@ -31,7 +32,7 @@ def cluster(counts: Counts, vocabulary: Vocabulary, size: int, apart: Array) -> 
     first tokens, such as <s>, are their own classes.
     """
     kinds = 2 * vocabulary.unknown + apart
-    seen = np.bincount(counts[0].token, counts[0].count, len(kinds))
+    seen = counts.unigrams(len(kinds)).occurrences
     seen[: UNKNOWN + 1] = 0
     words = np.argsort(-seen, kind="stable")[: min((seen >= LEAST_COUNT).sum(), MOST_WORDS)]
     classes = UNKNOWN + 1 + np.unique(kinds, return_inverse=True)[1]
@@ -42,19 +43,18 @@ def cluster(counts: Counts, vocabulary: Vocabulary, size: int, apart: Array) -> 
     kind_of_class[classes[UNKNOWN + 1 :]] = kinds[UNKNOWN + 1 :]
     barred = kinds[words, None] != kind_of_class
 
-    first, second = counts[0].token[counts[1].history], counts[1].token
     place = np.full(len(kinds), len(words))
     place[words] = np.arange(len(words))
 
-    def table(rows: Array, columns: Array, height: int) -> Array:
-        sums = np.bincount(rows * size + columns, counts[1].count, height * size)
-        return sums.reshape(height, size).astype(np.float32)
-
     chance = np.random.default_rng(0)
     for _ in range(ROUNDS):
-        pairs = table(classes[first], classes[second], size) + np.float32(0.05)
-        after = table(place[first], classes[second], len(words) + 1)[:-1]
-        before = table(place[second], classes[first], len(words) + 1)[:-1]
+        pairs = np.full((size, size), 0.05)
+        after, before = np.zeros((2, len(words) + 1, size), np.float32)
+        for first, second, times in counts.bigrams():
+            np.add.at(pairs.ravel(), classes[first] * size + classes[second], times.astype(float))
+            np.add.at(after.ravel(), place[first] * size + classes[second], times)
+            np.add.at(before.ravel(), place[second] * size + classes[first], times)
+        pairs, after, before = pairs.astype(np.float32), after[:-1], before[:-1]
         fit = after @ np.log(pairs.T / pairs.sum(axis=1)) + before @ np.log(
             pairs / pairs.sum(axis=0)
         )
@@ -70,22 +70,25 @@ class ClassModel:
     ) -> None:
         """`classes` has one for each token, and `counts` are of classes."""
         self._classes, self._size, self._vocabulary = classes, classes.max() + 1, vocabulary
-        mass = words.weights[words.ngrams.unigrams] + PRIOR_SHARE * vocabulary.prior_counts + 1e-3
+        mass = words.weights + PRIOR_SHARE * vocabulary.prior_counts + 1e-3
         self._member_costs = np.log(np.bincount(classes, mass)[classes] / mass)
         of_classes = Vocabulary.plain(self._size, UNKNOWN)
         of_classes.left_class[classes] = vocabulary.left_class
         of_classes.unknown[classes] = classes[vocabulary.unknown]
         # One for each order: Kneser-Ney's lower orders would suit only rare histories of classes.
-        self._models = [estimate(counts[:n], of_classes).ngrams for n in range(2, len(counts) + 1)]
+        self._models = [
+            estimate(counts.truncated(n), of_classes) for n in range(2, counts.order + 1)
+        ]
 
-    def mixed_into(self, words: Ngrams, max_ngrams: int) -> Ngrams:
+    def mixed_into(self, words: Estimate, max_ngrams: int) -> Ngrams:
         """The mixture, with more rows than will remain once it is pruned to `max_ngrams`."""
-        loss = prune.losses(words)
+        table, loss = words.dearest(SURPLUS * max_ngrams)
         least_gain = np.sort(loss)[-min(max_ngrams, len(loss))] / SURPLUS
-        table = prune.keep_dearest(words, loss, SURPLUS * max_ngrams)
-        history, token = self._missing_rows(table, max(least_gain, 0.1 / len(loss)))
-        table = table.with_rows(history, token, np.zeros(len(token)))
-        by_words = words.costs_of(table)
+        table.cost = words.costs_of(table)
+        history, token = self._missing_rows(table, max(least_gain, 0.1 / len(words)))
+        added = extended(grams_of(table, history, words.counts.order), token)
+        table = table.with_rows(history, token, words.costs(added))
+        by_words = table.cost
         table.cost = -np.log((1 - SHARE) * np.exp(-by_words) + SHARE * np.exp(-self._costs(table)))
         table.cost[table.unigrams] = by_words[table.unigrams]
         prune.recompute_backoffs(table)
@@ -94,9 +97,10 @@ class ClassModel:
     def _costs(self, table: Ngrams) -> Array:
         """What the model charges for each row of `table` above the unigrams."""
         of_classes = replace(table, token=self._classes[table.token])
-        costs = self._member_costs[table.token]
+        costs, order = self._member_costs[table.token], len(self._models) + 1
         for model, rows in zip(self._models, list(table.orders())[1:], strict=False):
-            costs[rows] += model.costs_of(of_classes, rows.stop)[rows]
+            grams = grams_of(of_classes, np.arange(rows.start, rows.stop), order)
+            costs[rows] += model.costs(grams)
         return costs
 
     def _missing_rows(self, table: Ngrams, least_gain: float) -> tuple[Array, Array]:
@@ -121,13 +125,12 @@ class ClassModel:
     def _gains(self, table: Ngrams) -> Iterator[Array]:
         """For histories of one class and of two: what each next class gains over backing off."""
         lower = np.bincount(self._classes, np.exp(-table.cost[table.unigrams]))[None]
+        lower = lower.astype(np.float32)
         for length, model in enumerate(self._models[:2], 1):
-            states = np.zeros(1, np.int64)
-            for _ in range(length + 1):
-                every = np.tile(np.arange(self._size), len(states))
-                costs, states = model.follow(np.repeat(states, self._size), every)
-            own = np.exp(-costs).reshape(-1, self._size)
-            lower = np.tile(lower, (len(own) // len(lower), 1))
+            every = np.indices([self._size] * (length + 1), np.int16).reshape(length + 1, -1).T
+            parts = np.array_split(every, 1 + len(every) // 500_000)
+            own = np.concatenate([np.exp(-model.costs(part), dtype=np.float32) for part in parts])
+            own = own.reshape(-1, *lower.shape)
             ratio = 1 - SHARE + SHARE * own / lower
-            yield (lower * (ratio * np.log(ratio) - ratio + 1)).astype(np.float32)
-            lower = own
+            yield (lower * (ratio * np.log(ratio) - ratio + 1)).reshape(-1, self._size)
+            lower = own.reshape(-1, self._size)

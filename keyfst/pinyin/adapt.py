@@ -8,10 +8,11 @@ from keyfst.adapt.base import Base
 from keyfst.adapt.procedure import MAX_NGRAMS, Adapted, Text, mix
 from keyfst.lexicon.spelling import Spelling
 from keyfst.lexicon.units import RESERVED, Unit
-from keyfst.lm_build.corpus import index_words, read_blocks
+from keyfst.lm_build.corpus import index_words
 from keyfst.lm_build.mixing import mixed_in
 from keyfst.lm_build.ngrams import END
 from keyfst.lm_build.prune import prune, quantise, recompute_backoffs
+from keyfst.lm_build.reading import read_blocks
 from keyfst.model import Model
 from keyfst.pinyin import readings
 from keyfst.pinyin.build import READING_WEIGHT

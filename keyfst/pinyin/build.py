@@ -18,11 +18,13 @@ from keyfst.language import Language
 from keyfst.lexicon.spelling import Spelling
 from keyfst.lexicon.units import RESERVED, Unit
 from keyfst.lm_build import counts
-from keyfst.lm_build.corpus import Corpus, index_words, read_blocks
+from keyfst.lm_build.corpus import Corpus, index_words
 from keyfst.lm_build.frequencies import mix
 from keyfst.lm_build.interpolate import interpolate
 from keyfst.lm_build.ngrams import END, UNKNOWN, Ngrams
 from keyfst.lm_build.prune import prune, quantise
+from keyfst.lm_build.reading import read_blocks
+from keyfst.lm_build.windows import Text
 from keyfst.lm_build.word_lists import read_word_list
 from keyfst.model.stored import StoredModel
 from keyfst.pinyin import readings
@@ -105,7 +107,7 @@ def estimate(
 ) -> Grammar:
     """With `tokens`, the vocabulary is exactly those."""
     log.info("Estimating the language model")
-    size = sum(map(len, corpus.blocks))
+    size = int(corpus.counts().sum())
     priors = {unit: size * listed.get(unit, 0) for unit in tokens or listed}
     analyses = [[RESERVED[END]], *([*map(Unit, token_texts(word))] for word in corpus.words[1:])]
     if tokens:
@@ -117,7 +119,7 @@ def estimate(
 def _pairs(corpus: Corpus, tokens: Sequence[Unit]) -> counts.Counts:
     index = {unit.text: number for number, unit in enumerate(tokens)}
     numbers = np.array([END, *(index.get(token_text(word), UNKNOWN) for word in corpus.words[1:])])
-    return counts.merge(counts.count(numbers[block], 2) for block in corpus.blocks)
+    return counts.Counts((Text.plain(numbers[block]) for block in corpus.blocks), 2)
 
 
 def mixture(

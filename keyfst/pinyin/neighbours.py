@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from keyfst._native import CHARACTER_COUNT, FIRST_CHARACTER, FIRST_CHARACTER_TOKEN, NEIGHBOUR_STEP
-from keyfst.arrays import Array, offsets, ranges
+from keyfst.arrays import Array, gathered, offsets
 from keyfst.lexicon.units import Unit
 from keyfst.lm_build import counts
 from keyfst.lm_build.corpus import Corpus
 from keyfst.lm_build.kneser_ney import Vocabulary, estimate
 from keyfst.lm_build.ngrams import END, UNKNOWN, Ngrams
+from keyfst.lm_build.windows import Text
 from keyfst.model.packing import Integers
 from keyfst.model.stored import StoredNeighbours, StoredNgrams
 from keyfst.pinyin.classes import word_classes
@@ -27,14 +28,13 @@ FLATTENING = 0.6  # Of the counts of pairs: many different neighbours say more t
 def character_model(corpus: Corpus) -> Ngrams:
     """Unpruned."""
     tokens, sizes = _character_tokens(corpus.words)
-    starts = offsets(sizes)
 
-    def counted(words: Array) -> counts.Counts:
-        text = tokens[ranges(starts[words], sizes[words])]
-        return counts.count(text[(text != END) | (np.roll(text, 1) != END)], 1 + CHARACTERS)
+    def spelled(words: Array) -> Text:
+        text = gathered(tokens, sizes, words)
+        return Text.plain(text[(text != END) | (np.roll(text, 1) != END)])
 
     vocabulary = Vocabulary.plain(FIRST_CHARACTER_TOKEN + CHARACTER_COUNT, UNKNOWN)
-    return estimate(counts.merge(map(counted, corpus.blocks)), vocabulary).ngrams
+    return estimate(counts.Counts(map(spelled, corpus.blocks), 1 + CHARACTERS), vocabulary).ngrams
 
 
 def _character_tokens(words: Sequence[str]) -> tuple[Array, Array]:
@@ -53,9 +53,9 @@ def stored_neighbours(
         [f"{tags.get(text)} {len(text) > 1} {text.isascii()}" for text in texts],
         return_inverse=True,
     )
-    words, bigrams = pairs
+    first, second, times = map(np.concatenate, zip(*pairs.bigrams(), strict=True))
     leading, following, costs = word_classes(
-        words.token[bigrams.history], bigrams.token, bigrams.count**FLATTENING, kinds
+        first, second, times.astype(float) ** FLATTENING, kinds
     )
     shares = np.array([listed.get(token, 0) for token in tokens]) / sum(listed.values())
     bias = _bias(texts, characters, -np.log(shares + LEAST_LISTED))

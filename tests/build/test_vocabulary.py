@@ -40,7 +40,7 @@ def material(write):
 
 def text_of(material):
     corpus = material.corpus
-    return " ".join(corpus.words[word] for word in corpus.blocks[0] if word)
+    return " ".join(corpus.words[word] for word in next(corpus.blocks) if word)
 
 
 def invented(count, seed):

@@ -46,7 +46,7 @@ def test_held_out_text_chooses_the_weights_that_are_not_given(texts, tmp_path):
         material = read_material(
             Sources(sources, held_out=[tmp_path / "held"]), Language.load("en")
         )
-        return material.weights[1, 0] / material.weights[0, 0]
+        return material.weights.of(1)[0] / material.weights.of(0)[0]
 
     assert 2 < milk_over_tea(*texts) < 9
     assert milk_over_tea(Weighted(texts[0], 4), Weighted(texts[1], 1)) == pytest.approx(0.25)

@@ -4,12 +4,14 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from keyfst.lm_build import counts
+from keyfst.lm_build import counts, windows
+from keyfst.lm_build.grams import NONE
 from keyfst.lm_build.kneser_ney import Vocabulary, estimate
 from keyfst.lm_build.ngrams import BEGIN, END, UNKNOWN
+from keyfst.lm_build.windows import Text
 from keyfst.model.stored import opened
 
 sentences = st.lists(st.lists(st.integers(3, 8), min_size=1, max_size=6), min_size=1, max_size=20)
@@ -24,25 +26,52 @@ def ngrams_of(model):
         return stored.language.unpack()
 
 
-@given(sentences, st.integers(2, 5), st.integers(0, 20))
-def test_counts_match_a_plain_counter_however_the_text_is_split(corpus, order, cut):
+@pytest.fixture(scope="module", params=[8, windows.SHARD_TOKENS])
+def any_shards(request):
+    """Shards so small that common tokens have several, and those of the usual size."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(windows, "SHARD_TOKENS", request.param)
+        yield
+
+
+def grams_in(corpus, order):
     marked = [(BEGIN, *sentence, END) for sentence in corpus]
-    found = counts.merge(
-        counts.count(flat(part), order, flat(part) / 2)
-        for part in (corpus[:cut], corpus[cut:])
-        if part
-    )
-    shorter = [()]
-    for size, level in enumerate(found, 1):
-        expected = Counter(s[at : at + size] for s in marked for at in range(len(s) - size + 1))
-        grams = [(*shorter[h], t) for h, t in zip(level.history, level.token.tolist(), strict=True)]
-        assert dict(zip(grams, level.count.tolist(), strict=True)) == expected
-        assert level.weight.tolist() == [expected[gram] * gram[-1] / 2 for gram in grams]
-        assert [shorter[row] for row in level.suffix] == [gram[1:] for gram in grams]
-        shorter = grams
+    sizes = range(1, order + 1)
+    found = Counter(s[at : at + n] for s in marked for n in sizes for at in range(len(s) - n + 1))
+    del found[(BEGIN,)]
+    return found
 
 
-def test_probabilities_follow_chen_and_goodman():
+def matrix(grams, order):
+    return np.array([(NONE,) * (order - len(gram)) + gram for gram in grams], np.int32)
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(sentences, st.integers(2, 5), st.integers(0, 20))
+def test_counts_match_a_plain_counter_however_the_text_is_split(any_shards, corpus, order, cut):
+    texts = [Text(flat(part), flat(part) / 2) for part in (corpus[:cut], corpus[cut:])]
+    found, expected = counts.Counts(texts, order), grams_in(corpus, order)
+    assert len(found) == sum(len(gram) > 1 for gram in expected)
+    asked = [*expected, (3, 3, 3, 3, 3)[:order], (9, 3), (3, 9), (END, 3), (9,)]
+    occurrences, weights = found.look_up(matrix(asked, order))
+    assert occurrences.tolist() == [expected[gram] for gram in asked]
+    assert weights.tolist() == [expected[gram] * gram[-1] / 2 for gram in asked]
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(sentences, st.integers(2, 5))
+def test_text_counts_without_optional_tokens_and_less_with_them(any_shards, corpus, order):
+    without = grams_in([[token for token in s if token != 3] for s in corpus], order)
+    holding = Counter({gram: n for gram, n in grams_in(corpus, order).items() if 3 in gram})
+    found = counts.Counts([Text.plain(flat(corpus))], order, optional=[3])
+    asked = [*without, *holding]
+    occurrences, weights = found.look_up(matrix(asked, order))
+    assert len(found) == sum(len(gram) > 1 for gram in asked)
+    assert occurrences.tolist() == [*without.values(), *holding.values()]
+    assert weights.tolist() == [*without.values(), *(n / 4 for n in holding.values())]
+
+
+def test_probabilities_follow_chen_and_goodman(any_shards):
     chance = random.Random(0)
     corpus = [
         [3 + int(60 * chance.random() ** 3) for _ in range(chance.randint(1, 9))]

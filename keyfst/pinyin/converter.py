@@ -88,7 +88,7 @@ class Converter:
         if gpt != "none":
             from keyfst.pinyin.gpt.rescorer import Rescorer
 
-            self._rescorer = Rescorer(gpt, self.model, threads)
+            self._rescorer = Rescorer(gpt, self.model, threads, gpt_alone)
             self.models = (*(() if gpt_alone else self.models), self._rescorer.name)
         self.second_pass = None
         if rescore is not None:
@@ -111,6 +111,12 @@ class Converter:
 
     def __reduce__(self) -> tuple[Callable[[], "Converter"], tuple[()]]:
         return self._remake, ()
+
+    def for_one_typist(self) -> "Converter":
+        """For one thread at a time. Its GPT keeps its work from one conversion to the next."""
+        own = object.__new__(Converter)  # `copy` would load it all anew.
+        vars(own).update(vars(self), _rescorer=self._rescorer and self._rescorer.for_one_typist())
+        return own
 
     def convert(self, pinyin: str, context: str = "", nbest: int = DEFAULT_CANDIDATES) -> Result:
         """Convert typed pinyin: full, abbreviated or mixed, with or without spaces."""

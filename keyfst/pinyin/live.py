@@ -27,7 +27,7 @@ class PinyinReader:
     max_pending, usual_suggestions = 200, PAGE
 
     def __init__(self, converter: "Converter", keyboard: Keyboard) -> None:
-        self._converter, self.keyboard = converter, keyboard
+        self._converter, self.keyboard = converter.for_one_typist(), keyboard
         self.language = converter.model.language
         self._presses: list[Press] = []
         self._context = ""
@@ -48,6 +48,8 @@ class PinyinReader:
         followed = list(presses.items), place.before, self._converter.words.vocabulary()
         if followed != (self._presses, self._context, self._vocabulary):
             self._known = None
+        if place.before != self._context or not presses.items:
+            self._converter = self._converter.for_one_typist()  # The GPT's work is of no more use.
         self._presses, self._context, self._vocabulary = followed
 
     def readings(self, limit: int) -> list[Candidate]:

@@ -12,7 +12,6 @@ from keyfst.errors import InputError, needs_extra
 from keyfst.pinyin.gpt.prompts import Habits, Vocabulary
 
 with needs_extra("gpt"):
-    import ml_dtypes  # Teaches numpy bfloat16.
     import safetensors.numpy
 
 PINYIN_WEIGHTS = "pinyin_embedding.safetensors"
@@ -152,6 +151,9 @@ def _weight_files(folder: Path) -> list[Path]:
 
 
 def _read_weights(folder: Path) -> dict[str, Array]:
+    with needs_extra("gpt"):
+        import ml_dtypes  # Teaches numpy bfloat16. It is slow to import.
+
     if not (parts := _weight_files(folder)):
         raise InputError(f"has no model.safetensors or pytorch_model.bin; {_CURE}", folder)
     weights = {}

@@ -1,20 +1,13 @@
-"""GPT-2's forward pass over a tree of prefixes.
-
-ONNX Runtime runs everything between two attentions. Attention itself stays in numpy, where the
-key-value cache can be shared by all prefixes and grown in place.
-"""
+"""GPT-2's forward pass, as one call of ONNX Runtime that grows a key-value cache in place."""
 
 from typing import Any
 
 import numpy as np
 
 from keyfst.arrays import Array
-from keyfst.errors import InputError, needs_extra
+from keyfst.errors import InputError
 from keyfst.pinyin.gpt.checkpoint import Checkpoint
-
-with needs_extra("gpt"):
-    import onnxruntime
-    from onnx import TensorProto, helper, numpy_helper
+from keyfst.pinyin.gpt.sessions import CONTRIBUTED, Computation
 
 GELUS = {
     "gelu_new": "FastGelu",
@@ -22,177 +15,156 @@ GELUS = {
     "gelu_fast": "FastGelu",
     "gelu": "Gelu",
 }
-CONTRIBUTED = "com.microsoft"
+HEAD_MULTIPLE = 8  # ONNX Runtime's attention takes no other widths.
+COMMON_TOKENS = 2048  # In the bundled GPT, they hold about 96% of the probability.
 
 
-class _Stage:
-    """Builds one ONNX graph from a checkpoint's weights."""
+class Matrix:
+    """Rows of floats, or of 8-bit integers with a scale for each."""
 
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        self._weights, self._config = checkpoint.weights, checkpoint.config
-        self._nodes: list[Any] = []
-        self._constants: list[Any] = []
+    def __init__(self, weights: dict[str, Array], name: str) -> None:
+        self.values, self.scales = weights[f"{name}.weight"], weights.get(f"{name}.weight.scale")
 
-    def apply(
-        self, operator: str, *inputs: str | Array, domain: str | None = None, **attributes: Any
-    ) -> str:
-        names = []
-        for value in inputs:
-            if not isinstance(value, str):
-                array = value if value.dtype == np.int8 else value.astype(np.float32)
-                self._constants.append(
-                    numpy_helper.from_array(array, f"constant{len(self._constants)}")
-                )
-            names.append(value if isinstance(value, str) else self._constants[-1].name)
-        output = f"value{len(self._nodes)}"
-        self._nodes.append(helper.make_node(operator, names, [output], domain=domain, **attributes))
-        return output
+    def rows(self, numbers: Array) -> Array:
+        rows = self.values.take(numbers, 0).astype(np.float32)
+        if self.scales is not None:
+            rows *= self.scales[numbers, None]
+        return rows
 
-    def norm(self, x: str, name: str) -> str:
-        weight, bias = self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
-        return self.apply(
-            "LayerNormalization", x, weight, bias, epsilon=self._config.layer_norm_epsilon
+
+def _product(graph: Computation, x: str, matrix: Array, scales: Array | None, bias: Array) -> str:
+    if scales is None:
+        return graph.apply("Add", graph.apply("MatMul", x, matrix), bias)
+    return graph.apply("DynamicQuantizeMatMul", x, matrix, scales, "", bias, domain=CONTRIBUTED)
+
+
+def _forward_pass(checkpoint: Checkpoint, head: Matrix, summed: Array) -> Computation:
+    """From embeddings to hidden states, and to the log of the softmax's sum over `summed`."""
+    graph, weights, config = Computation(), checkpoint.weights, checkpoint.config
+
+    def norm(x: str, name: str) -> str:
+        parameters = weights[f"{name}.weight"], weights[f"{name}.bias"]
+        return graph.apply("LayerNormalization", x, *parameters, epsilon=config.layer_norm_epsilon)
+
+    def linear(x: str, name: str) -> str:
+        matrix = Matrix(weights, name)
+        return _product(graph, x, matrix.values, matrix.scales, weights[f"{name}.bias"])
+
+    def attend(projected: str, layer: int) -> str:
+        scale = (config.n_embd // config.n_head) ** -0.5 if config.scale_attn_weights else 1.0
+        return graph.apply(
+            "GroupQueryAttention",
+            *(projected, "", ""),  # Queries, keys and values in one.
+            *(graph.input(f"past{2 * layer}"), graph.input(f"past{2 * layer + 1}")),
+            *(graph.input("last", "int32"), graph.input("total", "int32")),
+            *("", "", ""),  # No rotary positions.
+            graph.input("masks"),
+            also=(f"present{2 * layer}", f"present{2 * layer + 1}"),
+            domain=CONTRIBUTED,
+            num_heads=config.n_head,
+            kv_num_heads=config.n_head,
+            scale=scale / (layer + 1 if config.scale_attn_by_inverse_layer_idx else 1),
         )
 
-    def linear(self, x: str, name: str, transposed: bool = False) -> str:
-        matrix = (
-            self._weights[f"{name}.weight"].T if transposed else self._weights[f"{name}.weight"]
-        )
-        bias = self._weights.get(f"{name}.bias", np.zeros(matrix.shape[1]))
-        if matrix.dtype != np.int8:
-            return self.apply("Gemm", x, matrix, bias)
-        scale = self._weights[f"{name}.weight.scale"]
-        return self.apply("DynamicQuantizeMatMul", x, matrix, scale, "", bias, domain=CONTRIBUTED)
+    x = graph.input("x")
+    for layer in range(config.n_layer):
+        name = f"h.{layer}"
+        attended = attend(linear(norm(x, f"{name}.ln_1"), f"{name}.attn.c_attn"), layer)
+        x = graph.apply("Add", x, linear(attended, f"{name}.attn.c_proj"))
+        wide = linear(norm(x, f"{name}.ln_2"), f"{name}.mlp.c_fc")
+        wide = graph.apply(GELUS[config.activation_function], wide, domain=CONTRIBUTED)
+        x = graph.apply("Add", x, linear(wide, f"{name}.mlp.c_proj"))
+    hidden, scales = norm(x, "ln_f"), None if head.scales is None else head.scales[summed]
+    logits = _product(graph, hidden, head.values[summed].T, scales, np.zeros(len(summed)))
+    # Each of these is that logarithm: a quicker way to it than ReduceLogSumExp.
+    sums = graph.apply("Sub", logits, graph.apply("LogSoftmax", logits))
+    graph.output("hidden", hidden)
+    graph.output("sums", graph.apply("ReduceMax", sums, axes=[2], keepdims=0))
+    return graph
 
-    def session(
-        self, inputs: list[str], outputs: list[str], threads: int
-    ) -> onnxruntime.InferenceSession:
-        def matrices(names: list[str]) -> list[Any]:
-            return [
-                helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, None])
-                for name in names
-            ]
 
-        graph = helper.make_graph(
-            self._nodes, "stage", matrices(inputs), matrices(outputs), self._constants
-        )
-        versions = [helper.make_opsetid("", 17), helper.make_opsetid(CONTRIBUTED, 1)]
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = threads, 4
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        model = helper.make_model(graph, opset_imports=versions, ir_version=8)
-        return onnxruntime.InferenceSession(
-            model.SerializeToString(), options, ["CPUExecutionProvider"]
-        )
+def _likeliest(head: Matrix, count: int) -> Array:
+    """Training pushes the rows of all rare tokens the same way, which is thus that of the mean."""
+    if head.scales is None:
+        return np.arange(len(head.values))  # Weights in floats are for exact scores.
+    mean = np.einsum("tw,t->w", head.values, head.scales)
+    return np.argsort(np.einsum("tw,w->t", head.values, mean) * head.scales)[:count]
 
 
 class Network:
-    """Immutable, so threads may share it."""
+    """Immutable, so threads may share it.
 
-    def __init__(self, checkpoint: Checkpoint, threads: int = 1) -> None:
-        self.name, self.config, self.vocabulary = (
-            checkpoint.name,
-            checkpoint.config,
-            checkpoint.vocabulary,
-        )
-        onnxruntime.disable_telemetry_events()
-        weights = checkpoint.weights
+    The output layer is a third of a token's work, and nearly all of that is for the softmax's sum.
+    So unless it is to be `exact`, a quantised model sums over its common tokens only, and whoever
+    scores a rare one adds that.
+    """
+
+    def __init__(self, checkpoint: Checkpoint, threads: int = 1, exact: bool = False) -> None:
+        self.name, self.config = checkpoint.name, checkpoint.config
+        self.vocabulary, weights = checkpoint.vocabulary, checkpoint.weights
         try:
-            self._tokens, self._token_scales = (
-                weights["wte.weight"],
-                weights.get("wte.weight.scale"),
-            )
+            self._tokens = Matrix(weights, "wte")
+            self.head = Matrix(weights, "lm_head" if "lm_head.weight" in weights else "wte")
             self._positions = weights["wpe.weight"].astype(np.float32)
-            self._pinyins = (
-                weights["pinyin_embedding.weight"]
-                if self.vocabulary.habits.style == "embed"
-                else None
-            )
-            self.stages = [
-                self._stage(checkpoint, n, threads) for n in range(self.config.n_layer + 1)
-            ]
-            if (
-                len(self._tokens) < len(self.vocabulary.tokens)
-                or self._tokens.shape[1] != self.config.n_embd
-            ):
+            embeds_pinyin = self.vocabulary.habits.style == "embed"
+            self._pinyins = weights["pinyin_embedding.weight"] if embeds_pinyin else None
+            count, width = self._tokens.values.shape
+            if count < len(self.vocabulary.tokens) or width != self.config.n_embd:
                 raise KeyError("an embedding for each token")
+            if width % (HEAD_MULTIPLE * self.config.n_head):
+                raise KeyError(f"heads whose width is a multiple of {HEAD_MULTIPLE}")
+            summed = np.arange(count) if exact else _likeliest(self.head, COMMON_TOKENS)
+            self.session = _forward_pass(checkpoint, self.head, summed).session(threads)
         except KeyError as error:
             problem = f"the checkpoint is no plain GPT-2 ({error}); check its config.json"
             raise InputError(problem, self.name) from error
+        self.is_rare = np.ones(count, bool)
+        self.is_rare[summed] = False
 
     @property
     def window(self) -> int:
         return len(self._positions)
 
     def embed(self, tokens: Array, positions: Array, pinyins: Array) -> Array:
-        x = self._tokens[tokens].astype(np.float32)
-        if self._token_scales is not None:
-            x *= self._token_scales[tokens, None]
+        x = self._tokens.rows(tokens)
         x += self._positions[positions]
         if self._pinyins is not None:
             x += self._pinyins[pinyins]
         return x
 
-    def _stage(
-        self, checkpoint: Checkpoint, layer: int, threads: int
-    ) -> onnxruntime.InferenceSession:
-        """From the attention of the layer before to the queries, keys and values of this one."""
-        stage, x, inputs = _Stage(checkpoint), "x", ["x"]
-        if layer > 0:
-            before = f"h.{layer - 1}"
-            inputs.append("attended")
-            x = stage.apply("Add", x, stage.linear("attended", f"{before}.attn.c_proj"))
-            wide = stage.linear(stage.norm(x, f"{before}.ln_2"), f"{before}.mlp.c_fc")
-            wide = stage.apply(GELUS[self.config.activation_function], wide, domain=CONTRIBUTED)
-            x = stage.apply("Add", x, stage.linear(wide, f"{before}.mlp.c_proj"))
-        if layer < self.config.n_layer:
-            projected = stage.linear(stage.norm(x, f"h.{layer}.ln_1"), f"h.{layer}.attn.c_attn")
-            return stage.session(inputs, [stage.apply("Identity", x), projected], threads)
-        head = "lm_head" if "lm_head.weight" in checkpoint.weights else "wte"
-        logits = stage.linear(stage.norm(x, "ln_f"), head, transposed=True)
-        return stage.session(inputs, [stage.apply("LogSoftmax", logits)], threads)
+
+def _place(buffer: Array) -> tuple[Any, ...]:
+    """Where ONNX Runtime finds this array, as a batch of one."""
+    return "cpu", 0, np.float32, (1, *buffer.shape), buffer.ctypes.data
 
 
-class PrefixTree:
-    """One input's key-value cache. Each token is a node, and attends to its ancestors."""
+class KeyValueCache:
+    """`slots` is indexed by layer and kind, by head, and then by token."""
 
     def __init__(self, network: Network, capacity: int) -> None:
-        config = network.config
-        self._network, self._size = network, 0
-        self._cache = np.empty(
-            (config.n_layer, 2, config.n_head, capacity, config.n_embd // config.n_head), np.float32
-        )
-        self._masks = np.empty((capacity, capacity), np.float32)
+        config, self._session = network.config, network.session
+        shape = 2 * config.n_layer, config.n_head, capacity, config.n_embd // config.n_head
+        self.slots = np.empty(shape, np.float32)
+        self._binding: Any = self._session.io_binding()
+        self._total, self._last = np.zeros((2, 1), np.int32)
+        for name, count in (("total", self._total), ("last", self._last)):
+            self._binding.bind_input(name, "cpu", 0, np.int32, count.shape, count.ctypes.data)
+        for number, buffer in enumerate(self.slots):
+            place = _place(buffer)
+            self._binding.bind_input(f"past{number}", *place)
+            self._binding.bind_output(f"present{number}", *place)
 
-    def start(self, x: Array) -> tuple[int, Array]:
-        """Read a prompt. Returns its last node, and the next token's log probabilities."""
-        masks = self._masks[: len(x)]
-        masks[:] = np.where(np.tri(len(x), len(self._masks)), 0, -np.inf)
-        return len(x) - 1, self._forward(x, slice(-1, None))
+    def forward(self, x: Array, masks: Array) -> tuple[Array, Array]:
+        """The hidden states and sums of new tokens, which take the last slots that `masks` spans.
 
-    def extend(self, parents: Array, x: Array) -> tuple[Array, Array]:
-        """Add a child to each parent. Returns the children, and what may follow each."""
-        nodes = np.arange(self._size, self._size + len(x))
-        self._masks[nodes] = self._masks[parents]
-        self._masks[nodes, nodes] = 0
-        return nodes, self._forward(x, slice(None))
-
-    def _forward(self, x: Array, wanted: slice) -> Array:
-        config, stages = self._network.config, self._network.stages
-        first, count = self._size, len(x)
-        self._size = end = first + count
-        masks, feeds = self._masks[first:end, :end], {"x": x}
-        for layer, cache in enumerate(self._cache):
-            x, projected = stages[layer].run(None, feeds)
-            projected = projected.reshape(count, 3, config.n_head, -1).transpose(1, 2, 0, 3)
-            cache[:, :, first:end] = projected[1:]
-            scores = projected[0] @ cache[0, :, :end].transpose(0, 2, 1)
-            scores *= (cache.shape[-1] ** -0.5 if config.scale_attn_weights else 1) / (
-                layer + 1 if config.scale_attn_by_inverse_layer_idx else 1
-            )
-            scores += masks
-            scores -= scores.max(axis=2, keepdims=True)
-            np.exp(scores, out=scores)
-            attended = scores @ cache[1, :, :end] / scores.sum(axis=2, keepdims=True)
-            feeds = {"x": x, "attended": attended.transpose(1, 0, 2).reshape(count, -1)}
-        return stages[-1].run(None, {name: value[wanted] for name, value in feeds.items()})[0]
+        Each attends to itself and to the earlier slots for which its row of `masks` is 0.
+        """
+        hidden, sums = np.empty_like(x), np.empty(len(x), np.float32)
+        self._total[0], self._last[0] = masks.shape[1], masks.shape[1] - 1
+        masks = np.ascontiguousarray(masks)  # It must outlive the run.
+        self._binding.bind_cpu_input("x", x[None])
+        self._binding.bind_cpu_input("masks", masks[None, None])
+        self._binding.bind_output("hidden", *_place(hidden))
+        self._binding.bind_output("sums", *_place(sums))
+        self._session.run_with_iobinding(self._binding)
+        return hidden, sums

@@ -1,17 +1,21 @@
 """What the GPT expects after each of a search's prefixes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from keyfst.arrays import Array
 from keyfst.pinyin.characters import Characters
-from keyfst.pinyin.gpt.network import Network, PrefixTree
-from keyfst.pinyin.gpt.prompts import Prompt
+from keyfst.pinyin.gpt.network import Network
+from keyfst.pinyin.gpt.tree import Node, PrefixTree
 
 # A long input is read in stretches, each with the text before it as its context.
 STRETCH = 40
+REMEMBERED_CONTEXTS = 6  # Enough for the stretches of the longest pending input.
 UNKNOWN_CHARACTER_COST = 16.0
+
+Trees = Callable[[str], PrefixTree]  # Gives the tree in which to read what follows a context.
 
 
 class CharacterScorer:
@@ -20,20 +24,22 @@ class CharacterScorer:
     def __init__(self, network: Network, characters: Characters) -> None:
         self.network, self.characters, self.vocabulary = network, characters, network.vocabulary
         self.unknown = self.vocabulary.number("[UNK]")
-        self.token_of = np.full(0x110000, self.unknown, np.int32)
-        for text in self.vocabulary.tokens:
-            for form in {text, text.upper()}:
-                if len(form) == 1:
-                    self.token_of[ord(form)] = self.vocabulary.number(form)
         self._allowed: dict[str, Array] = {}
+
+    def tokens(self, characters: str) -> Array:
+        return np.fromiter(map(self.vocabulary.number, characters), int, len(characters))
 
     def allowed(self, syllable: str) -> Array:
         """The tokens that the constrained loss sets against each other for this pinyin."""
         shown = self.vocabulary.shown(syllable)
         if shown not in self._allowed:
             found = self.characters.matching(shown, self.vocabulary.habits.abbreviated)
-            self._allowed[shown] = np.setdiff1d(self.token_of[[*map(ord, found)]], [self.unknown])
+            self._allowed[shown] = np.setdiff1d(self.tokens(found), [self.unknown])
         return self._allowed[shown]
+
+    def trees(self, remembered: int = 0) -> Trees:
+        """Those that are `remembered` keep their work for the next search, on one thread."""
+        return lru_cache(remembered)(lambda _context: PrefixTree(self.network))
 
 
 class Predictor:
@@ -46,80 +52,72 @@ class Predictor:
     def __init__(
         self,
         scorer: CharacterScorer,
+        trees: Trees,
         context: str,
         syllables: Sequence[str | None],
-        width: int,
         memory: int,
         context_size: int,
     ) -> None:
-        self._scorer, self._syllables = scorer, syllables
-        self._context, self._width, self._memory = "".join(context.split()), width, memory
+        self._scorer, self._trees, self._syllables = scorer, trees, syllables
+        self._context, self.memory = "".join(context.split()), memory
         window = scorer.network.window - 3
         concat = scorer.vocabulary.habits.style == "concat"
         self._stretch = max(1, min(STRETCH, window // (3 if concat else 2)))
         self._context_size = max(1, min(context_size, window - self._stretch))
+        self._nodes: dict[str, int] = {}  # For the prefixes of the last call.
         self._start("")
 
-    def _start(self, written: str) -> None:
-        self._offset = len(written)
-        self._recent = (self._context + written)[-self._context_size :]
-        prompt = self._prompt("")
-        self._tree = PrefixTree(
-            self._scorer.network, len(prompt.tokens) + self._stretch * self._width
-        )
-        self._room = self._stretch * self._width
-        pinyins = np.array(prompt.pinyins, int)
-        root, scores = self._tree.start(
-            self._scorer.network.embed(np.array(prompt.tokens), np.array(prompt.positions), pinyins)
-        )
-        self._root = root, self._constrained(scores, self._offset)[0]
-        self._known: dict[str, tuple[int, Array]] = {}
+    def costs(self, prefixes: Sequence[str], characters: str) -> tuple[list[int], Array]:
+        """A table of each of these distinct characters' cost, and each prefix's row in it.
 
-    def _prompt(self, target: str) -> Prompt:
-        scorer, coming = self._scorer, self._syllables[self._offset :][: self._stretch]
-        before = (
-            [scorer.characters.usual(c) for c in self._recent]
-            if scorer.vocabulary.habits.style == "embed"
+        The prefixes are of one length, and each continues one from the call before.
+        """
+        length = len(prefixes[0])
+        if length - self._offset >= self._stretch:
+            self._start(prefixes[0])
+        if length == self._offset:
+            rows, nodes = [0] * len(prefixes), [self._root]
+        else:
+            rows, nodes = self._evaluate(prefixes, self._places[length - 1 - self._offset])
+        self._nodes = {prefix: nodes[row] for prefix, row in zip(prefixes, rows, strict=True)}
+
+        tokens, rivals = self._scorer.tokens(characters), self._rivals(length)
+        if len(rivals):
+            scores = self._tree.scores(nodes, np.concatenate([tokens, rivals]))
+            scores, of_rivals = np.hsplit(scores, [len(tokens)])
+            scores -= np.logaddexp.reduce(of_rivals, axis=1, keepdims=True)
+        else:
+            scores = self._tree.scores(nodes, tokens)
+        return rows, np.where(tokens == self._scorer.unknown, UNKNOWN_CHARACTER_COST, -scores)
+
+    def _start(self, written: str) -> None:
+        scorer, self._offset = self._scorer, len(written)
+        recent = (self._context + written)[-self._context_size :]
+        embeds = scorer.vocabulary.habits.style == "embed"
+        before = [*map(scorer.characters.usual, recent)] if embeds else []
+        coming = self._syllables[self._offset :][: self._stretch]
+        # No position or pinyin depends on which characters will be written.
+        steps = scorer.vocabulary.prompt(recent, "_" * self._stretch, before, coming).steps()
+        self._tree, self._places = self._trees(recent), [s[1:] for s in steps[-self._stretch :]]
+        self._root = self._tree.read(steps[: -self._stretch])
+
+    def _evaluate(
+        self, prefixes: Sequence[str], place: tuple[int, int]
+    ) -> tuple[list[int], list[int]]:
+        """For each prefix, its index among the nodes; and the nodes."""
+        row_of: dict[str, int] = {}
+        nodes: list[Node] = []
+        for prefix in prefixes:
+            if row_of.setdefault(prefix[-self.memory :], len(nodes)) == len(nodes):
+                token = self._scorer.vocabulary.number(prefix[-1])
+                nodes.append((self._nodes[prefix[:-1]], token, *place))
+        return [row_of[prefix[-self.memory :]] for prefix in prefixes], self._tree.numbers(nodes)
+
+    def _rivals(self, length: int) -> Array | list[int]:
+        """The tokens of a constrained model's softmax, where the next pinyin is known."""
+        known = self._scorer.vocabulary.habits.constrained and length < len(self._syllables)
+        return (
+            self._scorer.allowed(syllable)
+            if known and (syllable := self._syllables[length])
             else []
         )
-        return scorer.vocabulary.prompt(self._recent, target, before, coming)
-
-    def _constrained(self, scores: Array, length: int) -> Array:
-        syllable = self._syllables[length] if length < len(self._syllables) else None
-        if (
-            self._scorer.vocabulary.habits.constrained
-            and syllable
-            and len(allowed := self._scorer.allowed(syllable))
-        ):
-            return scores - np.logaddexp.reduce(scores[:, allowed], axis=1, keepdims=True)
-        return scores
-
-    def costs(self, prefixes: Sequence[str], which: Array, characters: Array) -> Array:
-        """The cost of each character after `prefixes[which]`, whose own prefixes came before."""
-        if self._room < len(prefixes) or max(map(len, prefixes)) - self._offset >= self._stretch:
-            self._start(prefixes[0])
-        fresh: dict[tuple[int, str], list[str]] = {}
-        for prefix in prefixes:
-            if len(prefix) > self._offset and prefix not in self._known:
-                fresh.setdefault((len(prefix), prefix[-self._memory :]), []).append(prefix)
-        for length in {length for length, _ in fresh}:
-            self._evaluate([alike for key, alike in fresh.items() if key[0] == length], length)
-        tokens = self._scorer.token_of[characters]
-        scores = np.stack([self._known.get(prefix, self._root)[1] for prefix in prefixes])
-        return np.where(
-            tokens == self._scorer.unknown, UNKNOWN_CHARACTER_COST, -scores[which, tokens]
-        )
-
-    def _evaluate(self, groups: list[list[str]], length: int) -> None:
-        prompt = self._prompt(groups[0][0][self._offset :])
-        parents = np.array([self._known.get(alike[0][:-1], self._root)[0] for alike in groups])
-        tokens = self._scorer.token_of[[ord(alike[0][-1]) for alike in groups]]
-        x = self._scorer.network.embed(
-            tokens, np.array(prompt.positions[-1:]), np.array(prompt.pinyins[-1:], int)
-        )
-        nodes, scores = self._tree.extend(parents, x)
-        self._room -= len(groups)
-        for alike, node, row in zip(
-            groups, nodes.tolist(), self._constrained(scores, length), strict=True
-        ):
-            self._known.update(dict.fromkeys(alike, (node, row)))

@@ -30,6 +30,11 @@ class Prompt:
     positions: list[int]
     pinyins: list[int] = field(default_factory=list)  # For the embed style.
 
+    def steps(self) -> list[tuple[int, int, int]]:
+        """Each token with its position and its pinyin."""
+        pinyins = self.pinyins or [0] * len(self.tokens)
+        return list(zip(self.tokens, self.positions, pinyins, strict=True))
+
 
 @dataclass
 class Vocabulary:

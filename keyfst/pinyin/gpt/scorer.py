@@ -39,11 +39,13 @@ class GptScorer:
         texts = ["".join((option + choice.after[:FOLLOWING]).split()) for option in choice.options]
         longest = max(map(len, texts))
         syllables = [self._scorer.characters.usual(character) for character in texts[0]]
-        predictor = Predictor(self._scorer, choice.before, syllables, len(texts), longest, CONTEXT)
+        predictor = Predictor(
+            self._scorer, self._scorer.trees(), choice.before, syllables, longest, CONTEXT
+        )
         totals = np.zeros(len(texts))
         for at in range(longest):
             going = [number for number, text in enumerate(texts) if at < len(text)]
-            characters = np.array([ord(texts[number][at]) for number in going])
-            prefixes = [texts[number][:at] for number in going]
-            totals[going] += predictor.costs(prefixes, np.arange(len(going)), characters)
+            characters = "".join({texts[number][at] for number in going})
+            rows, costs = predictor.costs([texts[number][:at] for number in going], characters)
+            totals[going] += costs[rows, [characters.index(texts[number][at]) for number in going]]
         return totals.tolist()

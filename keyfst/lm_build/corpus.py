@@ -1,5 +1,6 @@
 """A text of any size as numbered words. Only its vocabulary has to fit in memory."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -125,7 +126,7 @@ class _Tally:
     """Counts of words, of which so many are kept in memory."""
 
     def __init__(self, room: int) -> None:
-        self._room = room
+        self._room, self._has_spilled = room, False
         self._held: dict[str, int] = {}
         self._database = Database("CREATE TABLE seen (word TEXT, count INTEGER)")
 
@@ -138,10 +139,12 @@ class _Tally:
 
     def _put_away(self) -> None:
         self._database.run_for_each("INSERT INTO seen VALUES (?, ?)", self._held.items())
-        self._held = {}
+        self._held, self._has_spilled = {}, True
 
     def commonest(self, most: int | None) -> list[str]:
         """In the order in which they first appeared, which also settles ties."""
+        if not self._has_spilled and len(self._held) <= (most or math.inf):
+            return list(self._held)
         self._put_away()
         return self._database.run(
             """SELECT word FROM (

@@ -1,6 +1,7 @@
 """Reading running text, a block at a time, and cutting it into numbered words."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, count
@@ -22,7 +23,8 @@ _NOT_TEXT = {
     re.compile(r"\\data\\$"): "this is a language model; use --arpa to import it",
 }
 ANNOTATED_UNITS = re.compile(r"\S+|\n")
-_WITHIN_ABBREVIATION = re.compile(r"\. (?=\S\.)")  # The one space that `text` looks across: z. B.
+# The one space that `keyfst.text` looks across is that of z. B. A zero byte keeps its place.
+_WITHIN_ABBREVIATION = re.compile(rb"\. (?=(?:[A-Za-z]?[\x80-\xff]{1,12}|[A-Za-z])\.)")
 
 
 def text_of(block: files.Lines) -> str:
@@ -69,8 +71,15 @@ class Cutter:
         self._known: dict[str, Sequence[str]] = {}
 
     def __call__(self, block: files.Lines) -> Piece:
-        text = _WITHIN_ABBREVIATION.sub(".\0", text_of(block).replace("\0", " "))
-        runs, numbers = distinct_runs(text.replace("\n", " \n "))
+        if block.first == 1 or 0 in block.data:
+            text_of(block)  # For its checks. It passes a lone zero byte, which is no word.
+        data = _WITHIN_ABBREVIATION.sub(b".\0", block.data.replace(b"\0", b" "))
+        distinct, numbers = distinct_runs(data.replace(b"\n", b" \n "))
+        try:
+            runs = unicodedata.normalize("NFC", distinct.decode()).split(" ")
+        except UnicodeError:
+            block.text()  # Names the line.
+            raise
         if len(self._known) > self._room:
             self._known = {}
         known = self._known

@@ -9,9 +9,9 @@ SLOT_BITS = 18
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
-def distinct_runs(text: str) -> tuple[list[str], Array]:
-    """The runs of `text.split(" ")` as they first appear, and the number of each."""
-    data = np.frombuffer(f"{text} padding".encode(), np.uint8)
+def distinct_runs(text: bytes) -> tuple[bytes, Array]:
+    """The distinct runs as they first appear, with spaces between; and the number of each run."""
+    data = np.frombuffer(text + b" padding", np.uint8)
     ends = np.flatnonzero(data == ord(" "))
     starts = np.append(0, ends[:-1] + 1)
     sizes = ends - starts + 1  # With the space.
@@ -20,7 +20,7 @@ def distinct_runs(text: str) -> tuple[list[str], Array]:
     numbers = np.empty(len(firsts), np.int32)
     numbers[distinct] = np.arange(len(distinct))
     joined = data.take(ranges(starts.take(distinct), sizes.take(distinct)))
-    return joined[:-1].tobytes().decode().split(" "), numbers.take(firsts)
+    return joined[:-1].tobytes(), numbers.take(firsts)
 
 
 def _hashes(data: Array, starts: Array, sizes: Array) -> Array:

@@ -1,6 +1,6 @@
 """The last steps of every build: from units and their language model to a stored model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,13 +46,14 @@ def keyboard_model(
     language: Language,
     decompounder: Decompounder | None,
     sources: Iterable[files.StrPath],
+    rare_words: Mapping[Unit, float],
 ) -> StoredModel:
-    """A model whose units are spelled with letters."""
-    units, borrowed = list(grammar.tokens), {}
+    """A model whose units are spelled with letters. `rare_words` have their costs within <unk>."""
+    units, borrowed = list(grammar.tokens), dict(rare_words)
     if language.compounding:
         costs = grammar.ngrams.cost[grammar.ngrams.unigrams].astype(np.float32).tolist()
-        borrowed = borrowed_parts(units, costs, language.compounding)
-        units += sorted(borrowed, key=sort_key)
+        borrowed |= borrowed_parts(units, costs, language.compounding)
+    units += sorted(borrowed, key=sort_key)
     binding = elision_class(units, language)
     bound = bound_units(units, language, binding)
     borrowed |= {unit: borrowed.get(twin, 0) for unit, twin in bound.items()}

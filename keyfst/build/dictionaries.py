@@ -1,62 +1,108 @@
 """Spelling dictionaries: Hunspell's, or plain lists of right words."""
 
+import re
 import unicodedata
+import warnings
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from keyfst import files
 from keyfst.errors import InputError, needs_extra
-from keyfst.lm_build.word_lists import read_word_list
+from keyfst.language import Language
+from keyfst.lm_build.word_lists import is_hunspell, read_word_list
+
+# Some languages' affixes spell out billions of forms. Each entry has its share of this many, and
+# what those before it left unused, up to the most that one may have.
+ALL_FORMS, MOST_FORMS = 20_000_000, 5000
+
+Form = tuple[str, set[str]]  # With its last affix's flags.
 
 
-def right_words(paths: Iterable[files.StrPath]) -> set[str]:
+class Family(NamedTuple):
+    """An entry's forms, those with the fewest affixes first."""
+
+    forms: list[str]
+    suggested: bool
+
+
+def right_words(paths: Iterable[files.StrPath], language: Language) -> set[str]:
     """Every form that any of the dictionaries spells out, in its own case."""
-    return {
-        word
-        for path in map(Path, paths)
-        for word in (_hunspell_words(path) if path.suffix == ".dic" else read_word_list(path))
-    }
+    words: set[str] = set()
+    for path in paths:
+        if is_hunspell(path):
+            words.update(w for family in Hunspell(path, language).families() for w in family.forms)
+        else:
+            words.update(read_word_list(path))
+    return words
 
 
-def _hunspell_words(path: Path) -> Iterator[str]:
-    """Hunspell's rules for compounds are left out: they pass many typos, such as des+vær+e."""
+class Hunspell:
+    """Its rules for compounds are left out: they pass many typos, such as des+vær+e."""
+
+    def __init__(self, path: files.StrPath, language: Language) -> None:
+        self.path = Path(path)
+        dictionary = _read(self.path)
+        self._rules, self._entries = dictionary.aff, dictionary.dic.words
+        self._bound = {self._rules.NEEDAFFIX, self._rules.ONLYINCOMPOUND}
+        # The lexicon joins elided words by itself.
+        self._elided = tuple(w[:-1] + mark for w in language.elisions.split() for mark in "'’")
+
+    def families(self) -> Iterator[Family]:
+        rules, entries = self._rules, self._entries
+        forbidden = {entry.stem for entry in entries if rules.FORBIDDENWORD in entry.flags}
+        unused = cut_short = 0
+        for entry in entries:
+            if entry.flags.isdisjoint((rules.FORBIDDENWORD, rules.ONLYINCOMPOUND)):
+                unused += ALL_FORMS // len(entries) + 1
+                all_forms = self._forms(entry.stem, entry.flags)
+                forms = list(islice(all_forms, min(unused, MOST_FORMS)))
+                unused, cut_short = unused - len(forms), cut_short + any(all_forms)
+                words = [word for word in self._words(forms) if word not in forbidden]
+                yield Family(words, suggested=rules.NOSUGGEST not in entry.flags)
+        if cut_short:
+            problem = f"{cut_short:,} entries have too many forms; only the simplest are read"
+            warnings.warn(f"{self.path}: {problem}", stacklevel=2)
+
+    def _words(self, forms: list[Form]) -> list[str]:
+        """The Dutch dictionary writes ij as ĳ."""
+        whole = (form for form, flags in forms if self._bound.isdisjoint(flags))
+        return [unicodedata.normalize("NFKC", form).replace("’", "'") for form in whole]
+
+    def _forms(self, stem: str, flags: set[str]) -> Iterator[Form]:
+        """A stem with up to two suffixes and a prefix."""
+        forms = [(stem, flags), *self._suffixed(stem, flags)]
+        yield from forms
+        for once in forms[1:]:
+            forms += (again := self._suffixed(*once))
+            yield from again
+        for flag in sorted(flags):
+            for prefix in self._rules.PFX.get(flag, ()):
+                if prefix.cond_regexp.search(stem) and not prefix.add.lower().startswith(
+                    self._elided
+                ):
+                    for form, later in forms if prefix.crossproduct else forms[:1]:
+                        text = prefix.add + form.removeprefix(prefix.strip)
+                        yield text, prefix.flags | (later - flags)
+
+    def _suffixed(self, stem: str, flags: set[str]) -> list[Form]:
+        return [
+            (stem.removesuffix(suffix.strip) + suffix.add, suffix.flags)
+            for flag in sorted(flags)
+            for suffix in self._rules.SFX.get(flag, ())
+            if stem.endswith(suffix.strip) and suffix.cond_regexp.search(stem)
+        ]
+
+
+def _read(path: Path) -> Any:
     with needs_extra("build"):
-        from spylls.hunspell import Dictionary
+        from spylls.hunspell.dictionary import Dictionary
 
     if not path.with_suffix(".aff").is_file():
         raise InputError(f"put {path.stem}.aff beside it, or give a list of words", path)
     try:
-        dictionary = Dictionary.from_files(str(path.absolute().with_suffix("")))
-    except (ValueError, LookupError, TypeError) as error:
+        return Dictionary.from_files(str(path.absolute().with_suffix("")))
+    except (ValueError, LookupError, TypeError, re.error) as error:
         cure = "give a Hunspell .dic file with its .aff beside it, or a list of words"
         raise InputError(f"cannot read this dictionary ({error}); {cure}", path) from error
-    rules = dictionary.aff
-    bound = {rules.NEEDAFFIX, rules.ONLYINCOMPOUND}
-    for entry in dictionary.dic.words:
-        if entry.flags.isdisjoint((rules.FORBIDDENWORD, rules.ONLYINCOMPOUND)):
-            for form, flags in _forms(entry.stem, entry.flags, rules):
-                if bound.isdisjoint(flags):
-                    yield unicodedata.normalize("NFKC", form)  # The Dutch one writes ij as ĳ.
-
-
-def _forms(stem: str, flags: set[str], rules: Any) -> list[tuple[str, set[str]]]:
-    """A stem with up to two suffixes and a prefix, each form with its last affix's flags."""
-    once = _suffixed(stem, flags, rules)
-    forms = [(stem, flags), *once, *(again for form in once for again in _suffixed(*form, rules))]
-    return forms + [
-        (prefix.add + form.removeprefix(prefix.strip), prefix.flags | (later - flags))
-        for flag in flags
-        for prefix in rules.PFX.get(flag, ())
-        if prefix.cond_regexp.search(stem)
-        for form, later in (forms if prefix.crossproduct else forms[:1])
-    ]
-
-
-def _suffixed(stem: str, flags: set[str], rules: Any) -> list[tuple[str, set[str]]]:
-    return [
-        (stem.removesuffix(suffix.strip) + suffix.add, suffix.flags)
-        for flag in flags
-        for suffix in rules.SFX.get(flag, ())
-        if stem.endswith(suffix.strip) and suffix.cond_regexp.search(stem)
-    ]

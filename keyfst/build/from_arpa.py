@@ -9,17 +9,18 @@ import numpy as np
 
 from keyfst import files
 from keyfst.build.assemble import Grammar, keyboard_model
+from keyfst.build.lists import WordLists
 from keyfst.build.material import Source, Weighted
 from keyfst.errors import InputError
 from keyfst.language import Language
-from keyfst.lexicon.learn_parts import learn_decompounder
+from keyfst.lexicon.learn_parts import learn_compounding
+from keyfst.lexicon.rare_words import rare_words
 from keyfst.lexicon.units import Unit, is_word
 from keyfst.lm_build import prune
 from keyfst.lm_build.arpa import read_arpa
 from keyfst.lm_build.frequencies import Frequencies, as_unigrams
 from keyfst.lm_build.mixing import with_tokens
 from keyfst.lm_build.ngrams import NEVER
-from keyfst.lm_build.word_lists import read_word_list
 from keyfst.model import Model
 from keyfst.model.stored import StoredModel
 
@@ -47,12 +48,14 @@ def import_arpa(
 ) -> StoredModel:
     """A model from an ARPA file of whole words or annotated units, and any word lists."""
     lists = [*map(Weighted.of, word_lists)]
+    listings = WordLists([source.path for source in lists], language)
     grammar = read_grammar(path, renormalize)
     if _is_all_capitals(grammar.tokens):
         warnings.warn(f"{path} is all in capitals; its words get their usual case", stacklevel=2)
         grammar.tokens = _recased(grammar.tokens, _capitalised_words(language))
     if lists:
-        _add_words(grammar, _listed(lists))
+        _add_words(grammar, _listed(lists, listings.frequencies()))
+    language = listings.language
     decompounder = None
     if language.compounding:
         probabilities = np.exp(-grammar.ngrams.cost[grammar.ngrams.unigrams]).tolist()
@@ -61,14 +64,15 @@ def import_arpa(
             if unit.left == unit.right == 0:
                 lower = unit.text.lower()
                 frequencies[lower] = frequencies.get(lower, 0) + probability
-        decompounder = learn_decompounder(frequencies, language.compounding)
-    return keyboard_model(grammar, language, decompounder, [path, *(s.path for s in lists)])
+        language, decompounder = learn_compounding(frequencies, language)
+    forms = rare_words(listings.forms, grammar.tokens, len(listings.forms))
+    return keyboard_model(grammar, language, decompounder, [path, *(s.path for s in lists)], forms)
 
 
-def _listed(lists: Sequence[Weighted]) -> dict[str, float]:
+def _listed(lists: Sequence[Weighted], frequencies: Sequence[Frequencies]) -> dict[str, float]:
     mixed: defaultdict[str, float] = defaultdict(float)
-    for path, weight in lists:
-        for word, share in Frequencies.of_list(read_word_list(path)).shares.items():
+    for (_, weight), listed in zip(lists, frequencies, strict=True):
+        for word, share in listed.shares.items():
             if is_word(word):
                 mixed[word] += share * (weight or 1)
     if not mixed:

@@ -15,8 +15,9 @@ from keyfst.build.mistakes import stored_mistakes
 from keyfst.errors import InputError
 from keyfst.language import Language
 from keyfst.lexicon.annotate import Annotator
-from keyfst.lexicon.learn_parts import learn_decompounder
-from keyfst.lexicon.units import HYPHEN, NUMBER_TEXT, RESERVED, Unit, is_word
+from keyfst.lexicon.learn_parts import learn_compounding
+from keyfst.lexicon.rare_words import rare_words
+from keyfst.lexicon.units import HYPHEN, NUMBER_TEXT, RESERVED, UNKNOWN_TEXT, Unit, is_word
 from keyfst.lm_build.corpus import Corpus
 from keyfst.lm_build.frequencies import as_unigrams
 from keyfst.lm_build.ngrams import END
@@ -33,6 +34,8 @@ LISTED_PART_COUNT = 0.3
 NEW_PART_COUNTS = {(0, 1): 10, (1, 1): 4, (1, 0): 8}
 WHOLE_SHARE = 0.7  # What each sight of a compound that is split adds to its count as a whole.
 WORDS_FOR_UNIT, FEWEST_WORDS = 3, 100_000
+FORMS_FOR_UNIT = 10  # How many more of a dictionary's forms the lexicon may hold.
+UNLISTED_SHARE = 0.05  # Of running words, where no text tells how many are outside the lists.
 MEASURE_SHARE = 0.0005  # Of what follows a number, for each unit of measure.
 
 
@@ -75,13 +78,13 @@ def model_of(material: Material, settings: Settings) -> StoredModel:
     seen = dict(zip(corpus.words[1:], corpus.counts()[1:].tolist(), strict=True))
     listed = as_unigrams(material.listed)
 
-    rules, decompounder = language.compounding, None
-    if rules:
+    decompounder = None
+    if language.compounding:
         log.info("Learning the parts of compounds")
-        decompounder = learn_decompounder(_frequencies(seen, listed), rules)
+        language, decompounder = learn_compounding(_frequencies(seen, listed), language)
     annotator = Annotator(
         decompounder if settings.subwords and not settings.annotated else None,
-        rules.links if rules else (),
+        language.compounding.links if language.compounding else (),
         dict.fromkeys(map(str.lower, material.curated)),
         language.context_marks.split(),
     )
@@ -93,7 +96,7 @@ def model_of(material: Material, settings: Settings) -> StoredModel:
         analyses = [[RESERVED[END]], *(annotator.units(w, n >= whole) for w, n in seen.items())]
     priors = _prior_counts(seen, analyses, listed, annotator, settings)
     priors |= {word: priors.get(word, 0) + 1 for word in map(Unit, language.elisions.split())}
-    pairs = _measure_pairs(seen, language)
+    pairs = [*_measure_pairs(seen, language), *material.pairs]
     del seen, listed
 
     log.info("Estimating the language model")
@@ -109,7 +112,8 @@ def model_of(material: Material, settings: Settings) -> StoredModel:
     )
     del analyses, priors
     log.info("Building the lexicon")
-    stored = keyboard_model(grammar, language, decompounder, material.sources)
+    forms = rare_words(material.forms, grammar.tokens, FORMS_FOR_UNIT * settings.max_units)
+    stored = keyboard_model(grammar, language, decompounder, material.sources, forms)
     if material.typos or material.misspellings:
         texts = stored.units.unpack().texts
         stored.mistakes = stored_mistakes(
@@ -150,6 +154,8 @@ def _prior_counts(
     for word, probability in listed.items():
         if is_word(word) and (not annotator.curated or word.lower() in annotator.curated):
             priors[Unit(word)] += weight * probability
+    if not any(map(is_word, seen)):
+        priors[Unit(UNKNOWN_TEXT)] += UNLISTED_SHARE * weight
     if annotator.decompounder:
         whole = {word: 1.0 for word, count in seen.items() if count >= settings.whole_count}
         whole |= {word: LISTED_PART_COUNT for word in listed if word not in seen}

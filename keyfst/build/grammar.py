@@ -10,7 +10,7 @@ import numpy as np
 from keyfst.build.assemble import Grammar
 from keyfst.build.token_text import Analyse, TokenText
 from keyfst.errors import InputError
-from keyfst.lexicon.units import RESERVED, Unit, sort_key
+from keyfst.lexicon.units import RESERVED, Unit, is_word, sort_key
 from keyfst.lm_build.corpus import Corpus
 from keyfst.lm_build.counts import Counts
 from keyfst.lm_build.kneser_ney import Vocabulary, estimate
@@ -76,7 +76,7 @@ def train_grammar(
     known_pairs = [(index[a], index[b]) for a, b in pairs if a in index and b in index]
     counted = Counts(text, limits.order, np.flatnonzero(is_mark), known_pairs, corpus.workspace)
     estimated = estimate(counted, vocabulary, limits.renormalize)
-    if estimated.used_fallback:
+    if estimated.used_fallback and any(map(is_word, corpus.words)):
         warnings.warn(
             "the corpus is too small to estimate discounts; using fixed ones", stacklevel=2
         )

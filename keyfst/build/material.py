@@ -1,8 +1,8 @@
 """Reading what a model is built from, weighing it and cleaning it."""
 
 import logging
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,21 +11,24 @@ import numpy as np
 from keyfst import files
 from keyfst.arrays import Array
 from keyfst.build.dictionaries import right_words
+from keyfst.build.lists import WordLists, curated_words, refuse_lists
 from keyfst.build.mistakes import read_misspellings
 from keyfst.build.typos import Typo
 from keyfst.build.vocabulary import clean_words
 from keyfst.errors import InputError
 from keyfst.language import Language
 from keyfst.lexicon.mistakes import Misspelling
+from keyfst.lexicon.units import Unit
 from keyfst.lm_build import weighting
 from keyfst.lm_build.corpus import Corpus, index_words, read_corpus
 from keyfst.lm_build.frequencies import Frequencies
 from keyfst.lm_build.reading import ANNOTATED_UNITS, read_blocks
-from keyfst.lm_build.word_lists import read_word_list
 from keyfst.lm_build.workspace import Workspace
-from keyfst.text.tokens import tokeniser
+from keyfst.text.tokens import SENTENCE_END, tokeniser
 
 log = logging.getLogger(__name__)
+
+NO_TEXT = "0", SENTENCE_END  # The corpus where there are only lists: it favours no word.
 
 
 class Weighted(NamedTuple):
@@ -66,6 +69,8 @@ class Material:
     sources: list[files.StrPath]
     right: Collection[str] = ()  # By the dictionaries, in lower case.
     misspellings: Sequence[Misspelling] = ()  # Given as such.
+    pairs: Sequence[tuple[Unit, Unit]] = ()  # That the lists give.
+    forms: Mapping[str, float] = field(default_factory=dict)  # All of a dictionary's, with weights.
 
 
 def read_material(
@@ -81,24 +86,25 @@ def read_material(
     """
     texts, word_lists = ([*map(Weighted.of, kind)] for kind in (sources.texts, sources.word_lists))
     paths = [source.path for source in (*texts, *word_lists)]
-    lists = [Frequencies.of_list(read_word_list(source.path)) for source in word_lists]
-    curated = dict.fromkeys(read_word_list(sources.vocabulary), 1.0) if sources.vocabulary else {}
-    dictionary = right_words(sources.dictionaries)
+    refuse_lists(text.path for text in texts)
+    listings = WordLists([source.path for source in word_lists], language)
+    curated = curated_words(sources.vocabulary, language) if sources.vocabulary else {}
+    dictionary = right_words(sources.dictionaries, language)
     misspellings = read_misspellings(sources.misspellings)
     split = ANNOTATED_UNITS.findall if annotated else tokeniser(language).terms
     held_out = _held_out_words(sources.held_out, split)
 
     log.info("Reading the text")
-    corpus = read_corpus(
-        [text.path for text in texts],
-        split,
-        workspace or Workspace(),
-        None if annotated else most_words,
-    )
+    if word_lists and not texts:
+        corpus = index_words([NO_TEXT])
+    else:
+        most_words = None if annotated else most_words
+        corpus = read_corpus(paths[: len(texts)], split, workspace or Workspace(), most_words)
+    lists = listings.frequencies(corpus.words, corpus.counts().tolist())
     text_weights, list_weights = np.ones(len(texts)), np.ones(len(lists))
     if held_out:
         log.info("Weighing the sources")
-        text_weights = weighting.text_weights(corpus, held_out)
+        text_weights = weighting.text_weights(corpus, held_out)[: len(texts)]
         list_weights = weighting.list_weights(lists, held_out)
     text_weights, list_weights = _given(texts, text_weights), _given(word_lists, list_weights)
     if held_out:
@@ -112,10 +118,12 @@ def read_material(
     log.info("Checking the vocabulary")
     words = clean_words(corpus, weighted, dictionary, language, rewrite=not annotated)
     ranked = any(listed.ranked for listed in lists)
-    weights = weighting.WordWeights(corpus, text_weights, words.listed if ranked else {})
+    weights = weighting.WordWeights(
+        corpus, text_weights if texts else np.ones(1), words.listed if ranked else {}
+    )
     paths += sources.misspellings
     return Material(
-        language,
+        listings.language,
         corpus,
         weights,
         words.listed,
@@ -124,6 +132,8 @@ def read_material(
         paths,
         words.right,
         misspellings,
+        listings.pairs,
+        {} if curated else listings.forms,
     )
 
 

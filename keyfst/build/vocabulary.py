@@ -44,11 +44,12 @@ def clean_words(
     own = [*language.informal_words.split(), *language.measures.split()]
     cased = {*dictionary, *own}
     casing = Casing(language)
-    casings = Casings(seen, [listed for listed, _ in lists], cased, casing)
+    curated = cased.union(*(listed.shares for listed, _ in lists if listed.curated))
+    casings = Casings(seen, [listed for listed, _ in lists], curated, casing)
     listed = _mixture(lists, casing)
     frequency = _frequencies(corpus, listed, casing)
     forms = {lower: casings.forms(lower) for lower in [*frequency, *map(casing.lower, own)]}
-    del casings
+    del casings, curated
 
     typos: list[Typo] = []
     known: set[str] = set()

@@ -22,8 +22,8 @@ from keyfst.spatial.layout import Layout
 
 def build(options: Namespace) -> None:
     extras = options.vocabulary or options.dictionary or options.held_out or options.misspellings
-    if bool(options.texts) == bool(options.arpa) or (options.arpa and extras):
-        raise InputError("give either a corpus, or --arpa with no other files than --words")
+    if (options.texts or extras) if options.arpa else not (options.texts or options.words):
+        raise InputError("give a corpus or --words; or --arpa with no other files than --words")
     show_stages()
     language, renormalize = Language.load(options.lang), not options.no_renormalize
     Layout.of_language(language)  # So that a fault in it costs no time.

@@ -30,14 +30,18 @@ def add_model_commands(command: AddCommand) -> None:
             help="UTF-8 text, plain or compressed; each word of CORPUS:3 counts three times",
         )
         parser.add_argument(
-            "--lang", required=True, metavar="LANG", help="da, de, en, nl, sv or a language file"
+            "--lang",
+            required=True,
+            metavar="LANG",
+            help="da de el en es fi fr nb nl ru sv tr, or a language file",
         )
         parser.add_argument(
             "--words",
             action="append",
             default=[],
             metavar="FILE",
-            help="a word list, with or without counts; may be repeated, and weighted as FILE:3",
+            help="a word list with or without counts, an AOSP .combined file or a Hunspell .dic file; "
+            "may be repeated, and weighted as FILE:3",
         )
         parser.add_argument(
             "--vocabulary",

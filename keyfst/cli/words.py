@@ -6,7 +6,7 @@ from keyfst import files
 from keyfst.cli.common import existing_dictionary, print_lines
 from keyfst.editor.dictionary import UserDictionary
 from keyfst.errors import InputError
-from keyfst.lm_build.word_lists import BLOCKED, PAIR, WORD, entry_line, read_entries
+from keyfst.lm_build.word_lists import BLOCKED, PAIR, SHORTCUT, WORD, entry_line, read_entries
 
 
 def learn(options: Namespace) -> None:
@@ -46,7 +46,11 @@ def show(options: Namespace) -> None:
 
 
 def import_list(options: Namespace) -> None:
-    entries = [(" ".join(words), count, note) for words, count, note in read_entries(options.file)]
+    entries = [
+        (" ".join(words), count, note)
+        for words, count, note in read_entries(options.file)
+        if note != SHORTCUT
+    ]
     with UserDictionary(options.dictionary) as dictionary:
         dictionary.add(
             words=(

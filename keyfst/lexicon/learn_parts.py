@@ -10,10 +10,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 
 from keyfst.arrays import Array
-from keyfst.language import Compounding
+from keyfst.language import Compounding, Language
 from keyfst.lexicon.decompound import SCORE_STEP, Decompounder
+from keyfst.lexicon.learn_links import learn_links
 from keyfst.lexicon.units import MAX_LETTERS, is_letters
 
 MIN_LETTERS = 3
@@ -80,6 +82,15 @@ class _Side:
         kept = np.sort(np.argsort(-usefulness, kind="stable")[:MAX_PARTS])
         texts, steps = list(self.index), np.round(scores / SCORE_STEP).clip(-100, 100).astype(int)
         return {texts[number]: int(steps[number]) for number in kept}
+
+
+def learn_compounding(
+    frequencies: Mapping[str, float], language: Language
+) -> tuple[Language, Decompounder]:
+    """The language with its links, which are learned if its file gives none; and its parts."""
+    rules = language.compounding or Compounding()
+    rules = replace(rules, links=rules.links or learn_links(frequencies))
+    return replace(language, compounding=rules), learn_decompounder(frequencies, rules)
 
 
 def learn_decompounder(frequencies: Mapping[str, float], rules: Compounding) -> Decompounder:

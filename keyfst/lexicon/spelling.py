@@ -37,7 +37,7 @@ def key_spellings(
     rewrites += [(str.maketrans(single), OTHER_KEY_COST)]
     lower, elided = Casing(language).lower, set(language.elisions.split())
     hidden = _slurs(units, language).union(language.context_marks.split())
-    hidden.update(map(lower, language.offensive.split()))
+    hidden.update(language.offensive.split())
     confused = defaultdict(list)
     for written, words in language.confusions.items():
         for meant in words.split():
@@ -45,7 +45,7 @@ def key_spellings(
     special = {*OMISSION_COSTS, *spellings}
     for number, unit in enumerate(units):
         text = lower(unit.text)
-        if unit.is_placeholder or len(text) > MAX_LETTERS or text in hidden:
+        if unit.is_placeholder or len(text) > MAX_LETTERS or text in hidden or unit.text in hidden:
             continue
         variants = {text: unit_costs.get(number, 0.0)}
         if not special.isdisjoint(text):

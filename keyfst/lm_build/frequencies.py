@@ -17,9 +17,10 @@ UNRANKED_SHARE, UNRANKED_UNIGRAMS = 0.01, 0.1
 class Frequencies:
     shares: dict[str, float]  # Of running text.
     ranked: bool  # The list tells common words from rare ones.
+    curated: bool = False  # Its capitals are right.
 
     @classmethod
-    def of_list(cls, counts: Mapping[str, float]) -> "Frequencies":
+    def of_list(cls, counts: Mapping[str, float], curated: bool = False) -> "Frequencies":
         """Without counts, a long list's order is a ranking, unless it is the alphabet's."""
         values = np.fromiter(counts.values(), float)
         ranked = bool(values.max() > 2 * values.min())
@@ -28,7 +29,7 @@ class Frequencies:
             ranks = np.arange(len(values)) + 2.0
             values = 1 / (ranks * np.sqrt(1 + ranks / 10_000)) if ranked else values  # Zipf's law.
         values *= (1 if ranked else UNRANKED_SHARE) / values.sum()
-        return cls(dict(zip(counts, values.tolist(), strict=True)), ranked)
+        return cls(dict(zip(counts, values.tolist(), strict=True)), ranked, curated)
 
     def lower_cased(self, lower_of: Callable[[str], str] = str.lower) -> dict[str, float]:
         shares: dict[str, float] = {}

@@ -1,17 +1,21 @@
-"""Word lists: a word or phrase on each line, perhaps with its count and a note."""
+"""Word lists: a word or phrase on each line, perhaps with its count and a note; or AOSP's."""
 
 import csv
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
 from keyfst import files
 from keyfst.errors import InputError
+from keyfst.lm_build import combined
 from keyfst.skipped import Skipped, is_total
 
 # What a personal dictionary may note beside an entry, apart from a reading.
 PAIR, BLOCKED, WORD = "pair", "blocked", "word"
+SHORTCUT = "<shortcut>"  # Of what is typed, and the word that it stands for.
 MAX_TITLES = 3
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[.,'\s]\d{3})+")
@@ -41,7 +45,7 @@ def read_word_list(path: files.StrPath) -> dict[str, float]:
     """Each word's count, in the file's order; 1 if it has none."""
     counts: dict[str, float] = {}
     for words, count, note in read_entries(path):
-        for word in () if note in (PAIR, BLOCKED) else words:
+        for word in () if note in (PAIR, BLOCKED, SHORTCUT) else words:
             counts[word] = counts.get(word, 0) + count
     if not counts:
         raise InputError(f"no words found; {_CURE}", path)
@@ -50,8 +54,48 @@ def read_word_list(path: files.StrPath) -> dict[str, float]:
 
 def read_entries(path: files.StrPath) -> Iterator[Entry]:
     """Each line's entry. A warning names the lines that are none, such as headings and a total."""
+    if is_hunspell(path):
+        raise InputError("this is a Hunspell dictionary, which only `build` reads; " + _CURE, path)
+    if Path(path).suffix == ".aff":
+        raise InputError("these are a dictionary's affixes; give the .dic file beside them", path)
+    lines = files.read_lines(path)
+    opening: list[tuple[int, str]] = []
+    for number, line in lines:
+        opening.append((number, line))
+        if line.strip() and not line.startswith("#"):
+            break
+    if opening and combined.OPENING.match(opening[-1][1]):
+        return _combined_entries(chain(opening, lines), path)
+    return _plain_entries(chain(opening, lines), path)
+
+
+def is_hunspell(path: files.StrPath) -> bool:
+    """Word processors keep plain lists in .dic files too. Hunspell's open with their size."""
+    file = Path(path)
+    if file.suffix != ".dic" or not file.is_file():
+        return False
+    return file.with_suffix(".aff").is_file() or bool(re.match(rb"\d+\s", files.opening(file, 20)))
+
+
+def _combined_entries(lines: Iterable[tuple[int, str]], path: files.StrPath) -> Iterator[Entry]:
+    for word in combined.read_combined(lines, path):
+        words = word.text.split()
+        if word.offensive:
+            yield Entry(words, 1, BLOCKED)
+        elif word.occurrences:
+            yield Entry(words, word.occurrences, "")
+            for follower, count in word.followers.items():
+                yield from (
+                    Entry([words[-1], first], count, PAIR) for first in follower.split()[:1]
+                )
+        for meant in word.shortcuts:
+            if len(pair := [*words, *meant.split()]) == 2:
+                yield Entry(pair, 1, SHORTCUT)
+
+
+def _plain_entries(lines: Iterable[tuple[int, str]], path: files.StrPath) -> Iterator[Entry]:
     skipped = Skipped(path)
-    rows = list(_rows(path, skipped))
+    rows = list(_rows(lines, skipped))
     start = _first_entry(rows)
     for row in rows[:start]:
         skipped.add(row.number, row.line, "a title or heading; to keep it, give it a count")
@@ -91,8 +135,8 @@ def _unescaped(word: str) -> str:
     return word[1:] if word.startswith("'") and _SPECIAL_START.match(word) else word
 
 
-def _rows(path: files.StrPath, skipped: Skipped) -> Iterator[_Row]:
-    for number, line in files.read_lines(path):
+def _rows(lines: Iterable[tuple[int, str]], skipped: Skipped) -> Iterator[_Row]:
+    for number, line in lines:
         line = line.strip(" \t;,")
         if line.startswith(("#", "```")):
             skipped.add(number, line, "a comment; to keep it, write ' before it")

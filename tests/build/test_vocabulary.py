@@ -138,12 +138,14 @@ def test_a_hunspell_dictionary_gives_its_forms(write):
     affixes = "SET UTF-8\nNEEDAFFIX N\nFORBIDDENWORD X\nPFX U Y 1\nPFX U 0 un .\nSFX S Y 2\nSFX S y ies [^aeiou]y\nSFX S 0 s [^y]\n"
     write("tiny.aff", affixes)
     path = write("tiny.dic", "5\ntry/S\nlock/US\nscissor/NS\nOslo\nalot/X\n")
-    assert right_words([path]) == set("try tries lock locks unlock unlocks scissors Oslo".split())
+    assert right_words([path], Language("en")) == set(
+        "try tries lock locks unlock unlocks scissors Oslo".split()
+    )
 
 
 def test_a_hunspell_dictionary_needs_its_affixes(write):
     with pytest.raises(InputError, match=r"lone\.aff"):
-        right_words([write("lone.dic", "1\nword\n")])
+        right_words([write("lone.dic", "1\nword\n")], Language("en"))
 
 
 def test_slurs_are_words_and_parts_but_not_starts_of_words(write):

@@ -9,6 +9,7 @@ from bench import (
     building,
     everyday,
     interfaces,
+    languages,
     live,
     pinyin_accuracy,
     pinyin_gpt,
@@ -23,7 +24,7 @@ BENCHMARKS = {
     function.__name__: function
     for function in (
         *(speed.taps, speed.swipes, pinyin_speed.pinyin, pinyin_gpt.gpt, building.building),
-        *(accuracy.accuracy, accuracy.splitting, accuracy.experiment),
+        *(accuracy.accuracy, accuracy.splitting, accuracy.experiment, languages.languages),
         *(pinyin_touch.pinyin_touch, pinyin_accuracy.pinyin_readings, pinyin_accuracy.pinyin_paper),
         *(everyday.misspellings, everyday.chat),
         *(second_pass.rescoring, second_pass.rescoring_speed, second_pass.adaptation),

@@ -16,7 +16,7 @@ from keyfst.lexicon.borrowing import borrowed_parts
 from keyfst.lexicon.decompound import Decompounder
 from keyfst.lexicon.elision import bound_units, elision_class
 from keyfst.lexicon.spelling import Spelling, key_spellings
-from keyfst.lexicon.tree import flatten
+from keyfst.lexicon.tree import LexiconTree, flatten
 from keyfst.lexicon.units import Unit, sort_key
 from keyfst.lm_build.counts import count
 from keyfst.lm_build.kneser_ney import Vocabulary, estimate
@@ -60,7 +60,7 @@ def keyboard_model(
     units += sorted(bound, key=sort_key)
     unit_costs = {n: borrowed[units[n]] for n in range(len(grammar.tokens), len(units))}
     spellings = list(key_spellings(units, language, unit_costs))
-    stored = assemble(grammar, units, spellings, language, decompounder, sources)
+    stored = assemble(grammar, units, spellings, language, decompounder, sources, bool(rare_words))
     stored.info = replace(stored.info, elision_class=binding)
     return stored
 
@@ -72,8 +72,9 @@ def assemble(
     language: Language,
     decompounder: Decompounder | None,
     sources: Iterable[files.StrPath],
+    direct: bool = False,
 ) -> StoredModel:
-    """`units` opens with the grammar's tokens."""
+    """`units` opens with the grammar's tokens. A `direct` lexicon is made without OpenFst."""
     symbols = sorted({symbol for spelling in spellings for symbol in spelling.symbols})
     if not any(units[s.unit].left == units[s.unit].right == 0 for s in spellings):
         raise InputError("there is no whole word to build from; check the text and the limits")
@@ -81,12 +82,7 @@ def assemble(
         raise InputError(f"the words use over {MAX_SYMBOLS:,} different letters; clean the text")
     classes = 1 + max(max(unit.left, unit.right) for unit in units)
 
-    subwords = fsts.subword_lexicon(spellings, symbols, len(units))
-    word_lexicon = fsts.word_lexicon(subwords, fsts.word_acceptor(units))
-    del subwords
-    tree = flatten(word_lexicon, np.array([unit.right for unit in units]), classes)
-    del word_lexicon
-
+    tree = (_direct_tree if direct else _composed_tree)(units, spellings, symbols, classes)
     corrections = grammar.corrections + [0.0] * (classes - len(grammar.corrections))
     names = [Path(source).name for source in sources]
     layout = Layout.of_language(language)
@@ -99,6 +95,26 @@ def assemble(
         StoredNgrams.pack(_spelling_model(grammar.tokens, symbols, Casing(language))),
         StoredModel.pack_parts(decompounder or Decompounder({}, {}, {})),
     )
+
+
+def _composed_tree(
+    units: Sequence[Unit], spellings: Sequence[Spelling], symbols: Sequence[str], classes: int
+) -> LexiconTree:
+    subwords = fsts.subword_lexicon(spellings, symbols, len(units))
+    word_lexicon = fsts.word_lexicon(subwords, fsts.word_acceptor(units))
+    del subwords
+    return flatten(word_lexicon, np.array([unit.right for unit in units]), classes)
+
+
+def _direct_tree(
+    units: Sequence[Unit], spellings: Sequence[Spelling], symbols: Sequence[str], classes: int
+) -> LexiconTree:
+    """For a whole dictionary's forms, on which composition would spend gigabytes."""
+    number_of = {symbol: number for number, symbol in enumerate(symbols)}.__getitem__
+    entries = (
+        (units[s.unit].left, (*map(number_of, s.symbols),), s.unit, s.cost) for s in spellings
+    )
+    return LexiconTree.of_spellings(entries, classes)
 
 
 def _spelling_model(units: Sequence[Unit], symbols: Sequence[str], casing: Casing) -> Ngrams:

@@ -40,7 +40,7 @@ def add_model_commands(command: AddCommand) -> None:
             action="append",
             default=[],
             metavar="FILE",
-            help="a word list with or without counts, an AOSP .combined file or a Hunspell .dic file; "
+            help="a word list with or without counts, AOSP's .combined or Hunspell's .dic; "
             "may be repeated, and weighted as FILE:3",
         )
         parser.add_argument(

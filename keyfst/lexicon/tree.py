@@ -1,9 +1,10 @@
 """L_w as plain arrays, which need no OpenFst to read."""
 
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
-from os.path import commonprefix
+from itertools import islice, pairwise, takewhile
+from operator import eq
 from typing import Any
 
 import numpy as np
@@ -30,22 +31,23 @@ class LexiconTree:
         cls, entries: Iterable[tuple[int, tuple[int, ...], int, float]], class_count: int
     ) -> "LexiconTree":
         """A tree made without OpenFst, from each spelling's left class, symbols, unit and cost."""
-        states: list[list[int]] = []
-        exits = []
+        depths, labels, exit_counts, units = (array("i") for _ in range(4))
+        costs = array("d")
         previous: tuple[int, ...] = ()
         for left, symbols, unit, cost in sorted(
             [*((c, (), -1, 0.0) for c in range(class_count)), *entries]
         ):
             path = (left, *symbols)
-            for depth in range(len(commonprefix([previous, path])), len(path)):
-                states.append([depth, path[depth] if depth else 0, 0])
+            shared = sum(takewhile(bool, map(eq, previous, path)))
+            depths.extend(range(shared, len(path)))
+            labels.extend(path[shared:] if shared else (0, *symbols))
+            exit_counts.extend([0] * (len(path) - shared))
             if symbols:
-                states[-1][2] += 1
-                exits.append((unit, cost))
+                exit_counts[-1] += 1
+                units.append(unit)
+                costs.append(cost)
             previous = path
-        depths, labels, exit_counts = np.array(states, np.int32).T
-        units, costs = np.array(exits).reshape(-1, 2).T
-        return cls(depths, labels, exit_counts, units.astype(np.int32), costs)
+        return cls(*map(np.array, (depths, labels, exit_counts, units, costs)))
 
     def levels(self) -> list[Array]:
         """The states of each depth."""

@@ -18,7 +18,7 @@ from bench import (
     second_pass,
     speed,
 )
-from bench.harness import Places
+from bench.harness import REPEATS, Places
 
 BENCHMARKS = {
     function.__name__: function
@@ -41,7 +41,8 @@ parser.add_argument(
 parser.add_argument(
     "--work", type=Path, default=Path("build/bench"), help="where built models are kept"
 )
+parser.add_argument("--repeats", type=int, default=REPEATS, help="of each timing")
 options = parser.parse_args()
 options.work.mkdir(parents=True, exist_ok=True)
 for name in options.names or BENCHMARKS:
-    BENCHMARKS[name](Places(options.shared, options.work))
+    BENCHMARKS[name](Places(options.shared, options.work, options.repeats))

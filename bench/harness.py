@@ -49,7 +49,7 @@ def peer(name, *arguments):
 
 def spread(values, digits=2):
     median, low, high = (f"{f(values):.{digits}f}" for f in (statistics.median, min, max))
-    return f"{median} ({low} to {high})"
+    return f"{median} ({low} to {high})" if len(values) > 1 else median
 
 
 def show(title, headings, rows):
@@ -60,6 +60,7 @@ def show(title, headings, rows):
 class Places:
     shared: Path
     work: Path  # Models and graphs that are built once, and kept between runs.
+    repeats: int = REPEATS
 
     def log(self, name):
         return self.shared / "logs" / f"{name}.dev.jsonl.xz"

@@ -13,7 +13,8 @@ from flashlight.lib.text.decoder import (
 from flashlight.lib.text.decoder.kenlm import KenLM
 from flashlight.lib.text.dictionary import Dictionary
 
-from bench.peers.taps import IMPOSSIBLE, KEYS, arpa_words, measure, spelling
+from bench.peers.ngrams import unigram_costs
+from bench.peers.taps import IMPOSSIBLE, KEYS, measure, spelling
 
 SILENCE = 2 * len(KEYS)
 TO_LOG10 = 1 / np.log(10)
@@ -26,7 +27,7 @@ def alternate(matrix):
 
 
 def main(folder, log, scores, beam, hypotheses, keys):
-    words = arpa_words(f"{folder}/lm.arpa")
+    words = list(unigram_costs(f"{folder}/lm.arpa"))
     model, trie = KenLM(f"{folder}/lm.arpa", Dictionary(words)), Trie(SILENCE + 1, SILENCE)
     start = model.start(True)
     for number, word in enumerate(words):

@@ -5,16 +5,21 @@ from collections import Counter
 from pathlib import Path
 
 import kaldifst
+import numpy as np
 
-from bench.peers.taps import KEYS, arpa_words, measure, spelling
+from bench.peers.ngrams import unigram_costs
+from bench.peers.taps import KEYS, SLIPS, measure, spelling
+from keyfst.fst_table import Arcs, vector_fst
 
 DISAMBIGUATION = len(KEYS) + 1  # The first such label; it also marks backing off.
+EXTRA = len(KEYS) + 1  # In the finished graph, the label of a tap that was not meant.
+CONST_SIZES_AT = 41  # In a const FST's file. Its states follow these, and its arcs end it.
 
 
 def build(folder):
     import kaldilm
 
-    words = ["<eps>", *arpa_words(folder / "lm.arpa"), "#0"]
+    words = ["<eps>", *unigram_costs(folder / "lm.arpa"), "#0"]
     (folder / "words.txt").write_text(
         "".join(f"{word} {n}\n" for n, word in enumerate(words)), "utf-8"
     )
@@ -49,11 +54,38 @@ def build(folder):
     kaldifst.StdConstFst(graph).write(str(folder / "graph.fst"))
 
 
-def decode(folder, log, scores, beam):
+def add_slips(folder):
+    """Each arc of a key gets a twin that reads no tap, and its state a loop for extra taps."""
+    data = (folder / "graph.fst").read_bytes()
+    start, state_count, arc_count = np.frombuffer(data, "<i8", 3, CONST_SIZES_AT)
+    states = np.frombuffer(data, "<i4", 5 * state_count, CONST_SIZES_AT + 24).reshape(-1, 5)
+    read, written, cost, target = np.frombuffer(data[-16 * arc_count :], "<i4").reshape(-1, 4).T
+    plain = Arcs(
+        np.repeat(np.arange(state_count), states[:, 2]), target, read, written, cost.view("<f4")
+    )
+    keyed = Arcs(*(column[read > 0] for column in plain))
+    omitted = keyed._replace(input=0, cost=keyed.cost + SLIPS["omitted"])
+    waiting = np.unique(keyed.source)
+    extra = Arcs(waiting, waiting, EXTRA, 0, SLIPS["extra"])
+    # Before the first tap the decoder prunes nothing, and would follow such twins through the whole
+    # graph. So it starts in copies, without them, of the states that it reaches by then.
+    copies, opening = [start], []
+    for number, state in enumerate(copies, state_count):
+        arcs = Arcs(*(column[plain.source == state] for column in plain))
+        copies += arcs.target[silent := arcs.input == 0].tolist()
+        arcs.target[silent] = state_count + np.arange(len(copies) - silent.sum(), len(copies))
+        opening.append(arcs._replace(source=number))
+    finals, path = states[:, 0].view("<f4"), folder / "slips.fst"
+    finals = np.append(finals, finals[copies])
+    path.write_bytes(vector_fst(state_count, finals, plain, omitted, extra, *opening))
+    kaldifst.StdConstFst(kaldifst.StdVectorFst.read(str(path))).write(str(path))
+
+
+def decode(folder, graph_name, log, scores, beam):
     from kaldi_decoder import DecodableCtc, FasterDecoder, FasterDecoderOptions
 
     words = [line.split()[0] for line in (folder / "words.txt").read_text("utf-8").splitlines()]
-    graph = kaldifst.StdConstFst.read(str(folder / "graph.fst"))
+    graph = kaldifst.StdConstFst.read(str(folder / graph_name))
     decoder = FasterDecoder(
         graph, FasterDecoderOptions(beam=float(beam), max_active=1000, min_active=0)
     )
@@ -63,8 +95,10 @@ def decode(folder, log, scores, beam):
         _, path = decoder.get_best_path()
         return [words[label] for label in kaldifst.get_linear_symbol_sequence(path)[2]]
 
-    measure(log, scores, search)
+    measure(log, scores, search, lambda matrix: np.pad(matrix, ((0, 0), (0, 1))))  # For EXTRA.
 
 
 if __name__ == "__main__":
-    {"build": build, "decode": decode}[sys.argv[1]](Path(sys.argv[2]), *sys.argv[3:])
+    {"build": build, "add_slips": add_slips, "decode": decode}[sys.argv[1]](
+        Path(sys.argv[2]), *sys.argv[3:]
+    )

@@ -17,19 +17,13 @@ LAYOUT = Layout.load("de-qwertz")
 KEYS = LAYOUT.key_numbers()
 SPACE = KEYS[" "]
 IMPOSSIBLE = -1e4
+SLIPS = {"omitted": 5.5, "extra": 6.0, "swapped": 7.0}  # In nats: near keyfst's own.
 
 
 def spelling(word):
     """A word's keys and its space; None if it cannot be typed."""
     keys = [key_for(letter, KEYS) for letter in word.lower().replace("ß", "s").replace("'", "")]
     return [*keys, SPACE] if keys and None not in keys else None
-
-
-def arpa_words(path):
-    lines = (line for _, line in files.read_lines(path))
-    while next(lines) != "\\1-grams:":
-        pass
-    return [fields[1] for fields in iter(lambda: next(lines).split(), [])]
 
 
 def write_scores(log, model, path):

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from keyfst.rescore.readings import Readings
 
 EASY, HARD = 0.68, 1.1  # A tapped word's first beam, and its second if it proves hard.
-TOKENS, JUNCTIONS, SWIPE_READINGS = 200, 16, 48  # What is kept at the default beam.
+TOKENS, JUNCTIONS, SWIPE_READINGS = 130, 16, 48  # What is kept at the default beam.
 # Where a search finds too few readings, a second has this much more beam. A long input has enough.
 RIVALS_BEAM, LONGEST_WIDENED = 8.0, 1000
 # A list of up to so many readings is as full if the second search keeps only this much.

@@ -51,13 +51,13 @@ bool Lexicon::cells_are_sound(size_t token_count) const {
             kinds_[kind].shared_token == kNone ? std::min(units, token_count) : units;
 
     bool sound = size <= target_mask_ && !is_exit(cell(0));
-    for (size_t at = 0; at < size; ++at) {
+    for (size_t at = 0, elders = 0; at < size; ++at) {
         const uint64_t bits = cell(at);
         const bool is_last = bits & kIsLast, has_children = bits & kHasChildren,
                    has_exits = bits & kHasExits;
         const size_t family = std::clamp<size_t>(target(bits), 1, size);
-        const bool sound_state = (label(bits) < symbol_count_) & (family == target(bits)) &
-                                 (family > at) &
+        const bool sound_state = (label(bits) < symbol_count_) & (elders < symbol_count_) &
+                                 (family == target(bits)) & (family > at) &
                                  (is_last | ((at + 1 < size) & !is_exit(cell(at + 1)))) &
                                  implies(has_children, (family < size) & !is_exit(cell(family))) &
                                  implies(has_exits, is_exit(cell(family - 1)));
@@ -66,6 +66,7 @@ bool Lexicon::cells_are_sound(size_t token_count) const {
             (target(bits) < unit_limits[std::min<size_t>(label(bits), kinds_.size())]) &
             (is_last | is_exit(cell(at - (at > 0))));
         sound &= implies(is_exit(bits), sound_exit) & implies(!is_exit(bits), sound_state);
+        elders = (elders + 1) * !(is_last | is_exit(bits));
     }
     for (size_t token = 0; sound && token < token_states_.size(); ++token)
         sound = token_states_[token] < size && !is_exit(cell(token_states_[token]));

@@ -73,8 +73,8 @@ void Search::complete_words(Node from) {
         std::sort(states.begin(), states.end());
         states.erase(std::unique(states.begin(), states.end()), states.end());
         for (const uint32_t state : states)
-            end_units({state, token.origin, 0, 0}, token.spatial, model_.lexicon.is_spaced(),
-                      Gap::kNothing);
+            find_endings({state, token.origin, 0, 0}, token.spatial, model_.lexicon.is_spaced());
+        score_endings(Gap::kNothing);
     }
 }
 

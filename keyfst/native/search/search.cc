@@ -7,7 +7,8 @@ namespace keyfst {
 
 // A detour's readings have yet to pay for the input that follows, so its beam is narrower.
 constexpr float kRivalShare = 0.9f;
-constexpr int kExitsAhead = 4;
+// Each lookup in G misses the cache, so this many wait for memory together.
+constexpr size_t kEndingsAtOnce = 16;
 // A node's beam shrinks by this factor each time that it has taken this many arcs.
 constexpr uint32_t kArcsPerNarrowing = 1000;
 constexpr float kNarrowing = 0.75f;
@@ -18,11 +19,15 @@ constexpr Beam kThriftyBeam{9, 100, 8}, kFrugalBeam{3, 10, 2};
 Search::Search(const Model& model, Beam beam) : model_(model), wanted_beam_(beam) {
     // Enough for a short input, which would otherwise spend much of its time growing these.
     tokens_.reserve(512);
-    fresh_.reserve(128);
     lattice_.arcs.reserve(512);
     lattice_.junctions.reserve(256);
     members_.reserve(128);
     arrivals_.reserve(64);
+    sequels_.assign(model.lexicon.class_count(), 0);
+    for (uint32_t root = 1; root < sequels_.size(); ++root)
+        sequels_[root] = model.lexicon.state(root).lookahead;
+    if (model.lexicon.is_spaced() && sequels_.size() > 1)
+        cheapest_sequel_ = *std::min_element(sequels_.begin() + 1, sequels_.end());
 }
 
 Search::Node Search::start(LmState history, const Vocabulary& vocabulary) {
@@ -69,7 +74,7 @@ void Search::open(uint32_t position) {
     cutoff_ = kImpossible;
     fresh_.clear();
     arrivals_.clear();
-    token_index_.clear();
+    fruitful_edges_ = 0;
     junction_index_.clear();
 }
 
@@ -90,18 +95,24 @@ View<uint32_t> Search::members(uint32_t origin) const {
 }
 
 void Search::skip(Node from, float cost, bool only_within_units) {
-    for (const Token& token : tokens_at(from))
-        if (token.score + cost < cutoff_ &&
-            !(only_within_units && vocabulary_->of(token.state).root(0) == token.state))
-            add_token({token.state, token.origin, token.spatial + cost, token.score + cost});
+    ++fruitful_edges_;
+    for (const Token& token : tokens_at(from)) {
+        if (only_within_units && vocabulary_->of(token.state).root(0) == token.state) continue;
+        const float score = token.score + cost;
+        fresh_.add_if(score < cutoff_, {token.state, token.origin, token.spatial + cost, score});
+        cutoff_ = std::min(cutoff_, score + beam_.width);
+    }
 }
 
 void Search::end_word(Node from, float cost, float idle_cost, Gap gap) {
     // Without spaces between words, each has ended by itself.
     if (!model_.lexicon.is_spaced()) idle_cost = std::min(idle_cost, cost);
+    if (nodes_[from].best + std::min(cost, idle_cost) >= cutoff_) return;
     for (const Token& token : tokens_at(from)) {
         if (token.state != 0) {
-            if (token.score + cost < cutoff_) end_units(token, token.spatial + cost, true, gap);
+            if (token.score + cost >= cutoff_) continue;
+            find_endings(token, token.spatial + cost, true);
+            if (arrivals_.empty() || endings_.size() >= kEndingsAtOnce) score_endings(gap);
             continue;
         }
         const float spatial = token.spatial + idle_cost;
@@ -111,41 +122,40 @@ void Search::end_word(Node from, float cost, float idle_cost, Gap gap) {
             arrive({member, kNone, kNone, spatial, 0, Kind::kBlank, gap}, junction.state, 0);
         }
     }
+    score_endings(gap);
 }
 
-void Search::end_units(const Token& token, float spatial, bool at_space, Gap gap) {
+void Search::find_endings(const Token& token, float spatial, bool at_space) {
     const Lexicon& lexicon = vocabulary_->of(token.state);
-    const Lexicon::Run<Lexicon::Exit> exits = lexicon.exits(lexicon.state(token.state));
     const float best_origin = origins_[token.origin].cost;
-    // Each lookup in G misses the cache, so those of the next few exits are started ahead.
-    Lexicon::Run<Lexicon::Exit> unfetched = exits;
-    int lead = 0;
-    for (const Lexicon::Exit exit : exits) {
+    for (const Lexicon::Exit exit : lexicon.exits(lexicon.state(token.state))) {
         if (best_origin + spatial + exit.estimate >= cutoff_) break;
-        for (; !unfetched.empty() && lead < kExitsAhead; ++unfetched, ++lead) {
-            const Lexicon::Exit later = *unfetched;
-            if (lexicon.needs_space(later) != at_space) continue;
-            for (const uint32_t member : members(token.origin)) {
-                const Lattice::Junction& junction = lattice_.junctions[member];
-                if (junction.cost + spatial + later.estimate >= cutoff_) break;
-                model_.language.prefetch(junction.state, later.token);
-            }
-        }
-        --lead;
         if (lexicon.needs_space(exit) != at_space || vocabulary_->is_blocked(exit.unit)) continue;
-        const float ahead = model_.lexicon.state(exit.right_class).lookahead;
-        const float typed = spatial + capital_cost(lexicon, exit);
         for (const uint32_t member : members(token.origin)) {
-            const Lattice::Junction junction = lattice_.junctions[member];
-            if (junction.cost + spatial + exit.estimate >= cutoff_) break;
-            const NgramModel::Step step = model_.language.score(junction.state, exit.token);
-            const float language = exit.cost + step.cost;
-            if (junction.cost + typed + language + ahead >= cutoff_) continue;
-            arrive({member, kNone, exit.unit, typed, language, Kind::kWord,
-                    exit.right_class == 0 ? gap : Gap::kSeam},
-                   step.next, exit.right_class);
+            const Lattice::Junction& junction = lattice_.junctions[member];
+            const float estimate =
+                junction.cost + spatial + exit.estimate + sequels_[exit.right_class];
+            if (estimate >= cutoff_) break;
+            if (endings_.size() < 2 * kEndingsAtOnce)
+                model_.language.prefetch(junction.state, exit.token);
+            endings_.push_back({exit, member, spatial + capital_cost(lexicon, exit), estimate});
         }
     }
+}
+
+void Search::score_endings(Gap gap) {
+    for (const auto& [exit, from, spatial, estimate] : endings_) {
+        if (estimate >= cutoff_) continue;
+        const Lattice::Junction junction = lattice_.junctions[from];
+        const NgramModel::Step step = model_.language.score(junction.state, exit.token);
+        const float language = exit.cost + step.cost;
+        const float ahead = model_.lexicon.state(exit.right_class).lookahead;
+        if (junction.cost + spatial + language + ahead >= cutoff_) continue;
+        arrive({from, kNone, exit.unit, spatial, language, Kind::kWord,
+                exit.right_class == 0 ? gap : Gap::kSeam},
+               step.next, exit.right_class);
+    }
+    endings_.clear();
 }
 
 NgramModel::Step Search::score(LmState state, uint32_t token) const {
@@ -241,33 +251,70 @@ uint32_t Search::add_origins() {
         if (root == 0) word_origin = count(origins_);
         for (const Lexicon& lexicon : vocabulary_->lexicons()) {
             const uint32_t state = lexicon.root(root);
-            fresh_.push_back({state, count(origins_), 0, best + lexicon.state(state).lookahead});
+            fresh_.add_if(true, {state, count(origins_), 0, best + lexicon.state(state).lookahead});
         }
         origins_.push_back({first, count(members_), best});
     }
     return word_origin;
 }
 
+// Of the open node's tokens with one origin and state, only the best stays.
+void Search::merge_twins() {
+    token_index_.clear();
+    uint32_t kept = 0;
+    for (const Token token : fresh_.view()) {
+        uint32_t& twin = token_index_[pack(token.origin, token.state)];
+        if (twin == kNone)
+            fresh_[twin = kept++] = token;
+        else if (token.score < fresh_[twin].score)
+            fresh_[twin] = token;
+    }
+    fresh_.end_at(fresh_.view().begin() + kept);
+}
+
 void Search::keep_best_tokens() {
-    const auto better = [](const Token& a, const Token& b) { return a.score < b.score; };
-    const size_t first = tokens_.size();
-    for (const Token& token : fresh_)
-        if (token.score <= cutoff_) tokens_.push_back(token);
-    if (tokens_.size() - first > beam_.max_tokens) {
-        const auto begin = tokens_.begin() + first;
-        std::nth_element(begin, begin + beam_.max_tokens, tokens_.end(), better);
-        tokens_.resize(first + beam_.max_tokens);
+    fresh_.keep([cutoff = cutoff_](const Token& token) { return token.score <= cutoff; });
+    if (fresh_.empty()) return;
+    Token *const first = &fresh_[0], *last = first + fresh_.size();
+    if (fresh_.size() > beam_.max_tokens) {
+        const auto better = [](const Token& a, const Token& b) { return a.score < b.score; };
+        std::nth_element(first, first + beam_.max_tokens, last, better);
+        last = first + beam_.max_tokens;
     }
     // With the best token first, the next node's cutoff is tight from the start.
-    if (const auto begin = tokens_.begin() + first; begin != tokens_.end())
-        std::iter_swap(begin, std::min_element(begin, tokens_.end(), better));
+    Token* best = first;
+    float least = kImpossible;
+    for (Token* token = first; token != last; ++token) {
+        best = token->score < least ? token : best;
+        least = std::min(least, token->score);
+    }
+    std::swap(*first, *best);
+    tokens_.insert(tokens_.end(), first, last);
+}
+
+// Also starts fetching what the next node will read.
+void Search::end_spaceless_units() {
+    spaceless_.clear();
+    for (const Token& token : fresh_.view()) {
+        const Lexicon& lexicon = vocabulary_->of(token.state);
+        const Lexicon::State state = lexicon.state(token.state);
+        lexicon.prefetch_family(state);
+        spaceless_.add_if(state.has_spaceless_exit() & (token.score + cheapest_sequel_ < cutoff_),
+                          token);
+    }
+    if (spaceless_.empty()) return;
+    for (const Token& token : spaceless_.view()) {
+        if (token.score >= cutoff_) continue;
+        find_endings(token, token.spatial, false);
+        if (endings_.size() >= kEndingsAtOnce) score_endings(Gap::kNothing);
+    }
+    score_endings(Gap::kNothing);
 }
 
 Search::Node Search::close() {
-    for (const Token& token : fresh_)
-        if (token.score < cutoff_ &&
-            vocabulary_->of(token.state).state(token.state).has_spaceless_exit())
-            end_units(token, token.spatial, false, Gap::kNothing);
+    fresh_.keep([cutoff = cutoff_](const Token& token) { return token.score < cutoff; });
+    if (fruitful_edges_ > 1) merge_twins();
+    end_spaceless_units();
     const uint32_t word_origin = arrivals_.empty() ? kNone : add_origins();
     const size_t first = tokens_.size();
     keep_best_tokens();

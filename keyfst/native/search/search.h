@@ -16,6 +16,7 @@
 #include <algorithm>
 
 #include "native/search/lattice.h"
+#include "native/sieve.h"
 
 namespace keyfst {
 
@@ -23,6 +24,12 @@ struct Beam {
     float width = kImpossible;
     uint32_t max_tokens = kNone;     // lexicon states kept at a node
     uint32_t max_junctions = kNone;  // histories kept at a node, for each binding class
+};
+
+// The symbol costs of an edge that reads one symbol and no other.
+struct Only {
+    uint32_t wanted;
+    float operator()(uint32_t symbol) const { return symbol == wanted ? 0 : kImpossible; }
 };
 
 class Search {
@@ -104,11 +111,20 @@ private:
         uint32_t binding_class, junction;
     };
 
+    // A unit that may end after one junction, unless G finds it too dear.
+    struct Ending {
+        Lexicon::Exit exit;
+        uint32_t junction;
+        float spatial, estimate;
+    };
+
     Beam affordable_beam() const;
     View<Token> tokens_at(Node node) const;
     View<uint32_t> members(uint32_t origin) const;
-    void add_token(Token token);
-    void end_units(const Token& token, float spatial, bool at_space, Gap gap);
+    void find_endings(const Token& token, float spatial, bool at_space);
+    void score_endings(Gap gap);
+    void end_spaceless_units();
+    void merge_twins();
     void arrive(Lattice::Arc arc, LmState state, uint32_t binding_class);
     NgramModel::Step score(LmState state, uint32_t token) const;
     uint32_t add_origins();
@@ -118,6 +134,9 @@ private:
     const Vocabulary* vocabulary_ = nullptr;
     Beam wanted_beam_;
     float capital_cost_ = 0;
+    // By a unit's right class, the least that the rest of its word can cost.
+    std::vector<float> sequels_;
+    float cheapest_sequel_ = 0;  // of the units that need no space
     Lattice lattice_;
     std::vector<Closed> nodes_;
     std::vector<Token> tokens_;
@@ -128,39 +147,40 @@ private:
     Beam beam_;
     uint32_t position_ = 0, arcs_until_narrowing_ = 0;
     float cutoff_ = kImpossible;
-    std::vector<Token> fresh_;
+    Sieve<Token> fresh_, spaceless_;
+    uint32_t fruitful_edges_ = 0;  // only two of them can bring the same token
+    std::vector<Ending> endings_;
     std::vector<Arrival> arrivals_;
     IndexMap token_index_, junction_index_;
     std::vector<NgramModel::Step> steps_;
 };
 
-inline void Search::add_token(Token token) {
-    uint32_t& index = token_index_[pack(token.origin, token.state)];
-    if (index == kNone) {
-        index = count(fresh_);
-        fresh_.push_back(token);
-    } else if (token.score < fresh_[index].score) {
-        fresh_[index] = token;
-    }
-    cutoff_ = std::min(cutoff_, token.score + beam_.width);
-}
-
+// Most of the search's time is spent here. Only the end of a loop has to be guessed.
 template <typename SymbolCost>
 void Search::read(Node from, SymbolCost symbol_cost, float cost) {
-    for (const Token& token : tokens_at(from)) {
-        if (token.score + cost >= cutoff_) continue;
+    const size_t before = fresh_.size();
+    const float width = beam_.width;
+    float cutoff = cutoff_;
+    for (const Token token : tokens_at(from)) {
+        if (token.score + cost >= cutoff) continue;
         const Lexicon& lexicon = vocabulary_->of(token.state);
         const float spatial = token.spatial + cost;
         const float base = origins_[token.origin].cost + spatial;
+        Token* next = fresh_.room_for(lexicon.symbol_count());
+        float best = kImpossible;
         for (const Lexicon::State child : lexicon.children(lexicon.state(token.state))) {
             const float floor = base + child.lookahead;
-            if (floor >= cutoff_) break;
-            const float reading = symbol_cost(child.symbol);
-            if (floor + reading >= cutoff_) continue;
-            lexicon.prefetch_family(child);
-            add_token({child.id, token.origin, spatial + reading, floor + reading});
+            if (floor >= cutoff) break;
+            const float reading = symbol_cost(child.symbol), score = floor + reading;
+            *next = {child.id, token.origin, spatial + reading, score};
+            next += score < cutoff;
+            best = std::min(best, score);
         }
+        cutoff = std::min(cutoff, best + width);
+        fresh_.end_at(next);
     }
+    cutoff_ = cutoff;
+    fruitful_edges_ += fresh_.size() > before;
 }
 
 }  // namespace keyfst

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "native/model/vocabulary.h"
-#include "native/swipes/sieve.h"
+#include "native/sieve.h"
 #include "native/swipes/visits.h"
 
 namespace keyfst {

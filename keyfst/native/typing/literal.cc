@@ -32,9 +32,8 @@ Typing::Node Typing::end_kept_word(uint32_t position, float cost, Gap gap) {
     const Cursor& last = cursors_.back();
     Node node = last.literal.from;
     for (size_t at = size() - last.literal.length + 1; at <= size(); ++at) {
-        const uint32_t typed = cursors_[at].symbol;
         search_.open(at);
-        search_.read(node, [=](uint32_t symbol) { return symbol == typed ? 0 : kImpossible; }, 0);
+        search_.read(node, Only{cursors_[at].symbol}, 0);
         node = search_.close();
     }
     search_.open(position);

@@ -15,7 +15,9 @@ constexpr float kOtherSpelling = 0.8f;
 // lacks.
 constexpr float kDoubt = 5, kDoubtPerLetter = -0.3f;
 // Fingers explain most of what others type: only a word that costs more than this is read again.
-constexpr float kSuspectWord = 22, kMistakeAmongSlips = 2;
+constexpr float kSuspectWord = 18, kSuspectWordPerLetter = 0.8f, kMistakeAmongSlips = 2;
+// Every key near their taps is in play too, so they get these shares of the wide beam.
+constexpr float kWidthAmongSlips = 0.8f, kTokensAmongSlips = 0.6f;
 // The most for writing a double letter once, which no regular ending explains.
 constexpr float kUndoubled = 3;
 // The look-ahead knows no context, so a reading may seem this much dearer than it will prove.
@@ -60,7 +62,8 @@ bool Typing::may_be_misspelled(float score) const {
     const Literal& literal = cursors_.back().literal;
     return !model_.mistakes.empty() && !options_.literal_only && cursors_.back().ends_letters() &&
            literal.length <= kLongest &&
-           (is_careful(literal) || score - search_.best_score(literal.from) > kSuspectWord);
+           (is_careful(literal) || score - search_.best_score(literal.from) >
+                                       kSuspectWord + kSuspectWordPerLetter * literal.length);
 }
 
 // The units that are spelled as the last word was typed, if a spelling dictionary has that word.
@@ -81,7 +84,12 @@ Typing::Node Typing::respell(float rival, float price) {
     if (literal.length < kShortest) return kNone;
     price += name_cost(literal);
     const size_t first = size() - literal.length + 1;
-    search_.set_beam(options_.wide);
+    Beam beam = options_.wide;
+    if (!is_careful(literal)) {
+        beam.width *= kWidthAmongSlips;
+        beam.max_tokens = static_cast<uint32_t>(std::ceil(kTokensAmongSlips * beam.max_tokens));
+    }
+    search_.set_beam(beam);
     search_.open(first - 1);
     search_.skip(literal.from, price, /*only_within_units=*/false);
     Node before = kNone, node = search_.close();
@@ -110,9 +118,6 @@ Typing::Node Typing::add_respelled_step(size_t at, size_t first, Node before, No
             return meant == 0 ? kImpossible : place.cost(meant);
         };
     };
-    const auto only = [](uint32_t wanted) {
-        return [wanted](uint32_t symbol) { return symbol == wanted ? 0 : kImpossible; };
-    };
     const auto detour = [&](Node source, auto symbol_cost, float cost) {
         if (source == kNone || !search_.open_detour(at - 1, from, source, cost)) return kNone;
         search_.cut_off_at(most);
@@ -128,7 +133,7 @@ Typing::Node Typing::add_respelled_step(size_t at, size_t first, Node before, No
     const Node one_more = editable(at - 1) || editable(at) ? detour(from, lacking, 0) : kNone;
     const Node two_more = detour(one_more, lacking, 0);
     const Node swapped = editable(at - 1) && editable(at)
-                             ? detour(before, only(cursors_[at].symbol),
+                             ? detour(before, Only{cursors_[at].symbol},
                                       mistakes.swap_cost(letter(at - 1), letter(at)))
                              : kNone;
     search_.open(std::min(at, size()));
@@ -147,13 +152,13 @@ Typing::Node Typing::add_respelled_step(size_t at, size_t first, Node before, No
     const auto symbol_cost = [&](uint32_t symbol) {
         const auto [key, borrowing_cost] = symbol_keys_[symbol];
         const float slip = cursor.is_tap() ? respelled_column_.keys[key] + borrowing_cost
-                                           : only(cursor.symbol)(symbol);
+                                           : Only{cursor.symbol}(symbol);
         return may_differ ? std::min(slip, instead(symbol)) : slip;
     };
     for (const Node source : {from, one_more, two_more})
         if (source != kNone) search_.read(source, symbol_cost, 0);
     if (may_differ) search_.skip(from, place.cost(0));
-    if (swapped != kNone) search_.read(swapped, only(cursors_[at - 1].symbol), 0);
+    if (swapped != kNone) search_.read(swapped, Only{cursors_[at - 1].symbol}, 0);
     return search_.close();
 }
 

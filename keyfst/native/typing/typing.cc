@@ -12,7 +12,7 @@ constexpr float kSlideCost = 8;
 // A key just above the space bar stands for it this much less often than a space is left out.
 constexpr float kLetterForSpaceCost = 1.5f;
 // A word that costs more than this is searched again with the wide beam, unless it is too long.
-constexpr float kHardWord = 14;
+constexpr float kHardWord = 12, kHardWordPerLetter = 0.5f;
 constexpr float kWorthWidening = 1;  // a beam that is less than this wider finds little more
 constexpr uint32_t kLongestWord = 64;
 constexpr float kBeamPerCare = 1.8f;  // more than 1, since a corrected word is rarer too
@@ -258,7 +258,7 @@ void Typing::widen_if_hard() {
     if (before.width != Width::kNarrow || before.literal.length > kLongestWord) return;
     const float cost =
         search_.best_score(cursors_.back().node) - search_.best_score(before.literal.from);
-    if (cost < kHardWord) return;
+    if (cost < kHardWord + kHardWordPerLetter * before.literal.length) return;
     search_word_again(Width::kWide);
     if (cursors_.back().width == Width::kWide) cursors_.back().width = Width::kWidenedHere;
 }

@@ -1,4 +1,4 @@
-// A list that takes or drops an item without a branch. The walk drops about every second one, and
+// A list that takes or drops an item without a branch. A search drops about every second one, and
 // a processor that guessed which would spend most of its time on wrong guesses.
 #pragma once
 
@@ -15,6 +15,21 @@ public:
         size_ += wanted;
     }
     void clear() { size_ = 0; }
+    // For a hot loop: a place for this many more items, and then where those that it kept end.
+    T* room_for(size_t more) {
+        while (size_ + more > capacity_) grow();
+        return items_.data() + size_;
+    }
+    void end_at(const T* end) { size_ = end - items_.data(); }
+    template <typename Wanted>
+    void keep(Wanted wanted) {
+        T* kept = items_.data();
+        for (const T item : view()) {
+            *kept = item;
+            kept += wanted(item);
+        }
+        end_at(kept);
+    }
 
     size_t size() const { return size_; }
     bool empty() const { return size_ == 0; }

@@ -61,7 +61,7 @@ def change(before, after):
 
 
 def compared(before, after):
-    fewer = 100 * (1 - after.wer / before.wer)
+    fewer = 100 * (1 - after.wer / before.wer) if before.wer else 0
     return f"{before.wer:.2f}", f"{after.wer:.2f}", change(before, after), f"{fewer:.0f}%"
 
 

@@ -42,7 +42,10 @@ public:
         const size_t bit = first_bit_ + row * row_bits_;
         return static_cast<uint32_t>(eight_bytes_at(bits_ + bit / 8) >> bit % 8 & mask_);
     }
-    void prefetch(size_t row) const { __builtin_prefetch(bits_ + row * row_bits_ / 8); }
+    void prefetch(size_t row) const {
+        __builtin_prefetch(bits_ + row * row_bits_ / 8);
+        asm volatile("");  // Or GCC finds that a caller with a loop has no effect, and drops it.
+    }
 
     bool is_below(size_t limit) const {
         bool below = true;

@@ -1,5 +1,5 @@
 import enum
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, overload
 
 import msgspec
@@ -235,23 +235,79 @@ class SymbolCosts:
     @overload
     def __init__(self, costs: Array) -> None: ...
     @overload
-    def __init__(self, symbols: int, possible: dict[int, float]) -> None: ...
+    def __init__(self, costs: dict[int, float]) -> None: ...
     def __getitem__(self, symbol: int) -> float: ...
+    def below(self, limit: float) -> dict[int, float]: ...
+
+_Edge = tuple[int, int, float, SymbolCosts | None, int]
+
+class Edges:
+    def __init__(self, edges: Sequence[_Edge] = ()) -> None: ...
+    def __iter__(self) -> Iterator[_Edge]: ...
+    def add_copy(self, source: int, token: int) -> None: ...
+    def until(self, last: int) -> Edges: ...
+
+LONGEST_SPELLING: int
+
+class LetterReader:
+    def __init__(
+        self,
+        model: Model,
+        complete: dict[str, dict[int, float]],
+        initials: dict[str, dict[int, float]],
+        whole: set[str],
+        near_keys: dict[str, str],
+    ) -> None: ...
+    def add_edges(
+        self,
+        edges: Edges,
+        node: int,
+        letters: bytes,
+        lower: str,
+        capitals: Sequence[bool],
+        opens: bool,
+        closes: bool,
+        among_initials: bool,
+        unit: bool,
+        code: bool,
+        tone_cost: float,
+    ) -> None: ...
+
+def last_word(model: Model, text: str) -> tuple[int, int]: ...  # Its token and its length.
 
 class Mixture:
     def __init__(self, words: float, characters: float, classes: float) -> None: ...
 
-class SearchedGraph:
+class GraphBeam:
     def __init__(
         self,
-        vocabulary: Vocabulary,
-        beam: Beam,
-        history: int,
-        edges: list[tuple[int, int, float, SymbolCosts | None, int]],
+        longest_detour: float,
+        spans: float,
+        lookups: float,
+        width: float,
+        junctions: int,
+        mixing: float,
+    ) -> None: ...
+
+class GraphTask:
+    def __init__(
+        self,
+        edges: Edges,
         length: int,
+        beam: GraphBeam,
+        history: int,
         before: tuple[int, str],
         mixture: Mixture,
     ) -> None: ...
+
+class GraphSearcher:
+    def __init__(self, model: Model) -> None: ...
+    def search(self, vocabulary: Vocabulary, task: GraphTask) -> SearchedGraph: ...
+    def best_paths(
+        self, vocabulary: Vocabulary, tasks: tuple[GraphTask, ...], limit: int
+    ) -> list[list[Path]]: ...
+
+class SearchedGraph:
     @property
     def has_path(self) -> bool: ...
     def candidates(self, limit: int) -> list[Path]: ...

@@ -1,12 +1,13 @@
 """pinyin convert and pinyin eval."""
 
+import sys
 import time
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from keyfst import files
 from keyfst.cli.common import (
@@ -19,12 +20,14 @@ from keyfst.cli.common import (
     workers_for,
 )
 from keyfst.errors import InputError
-from keyfst.pinyin.cases import Case, read_cases, read_parallel
+from keyfst.pinyin.cases import Case, Typed, read_cases, read_parallel
 from keyfst.pinyin.converter import BUNDLED_GPT, Converter
 from keyfst.pinyin.first_pass import DEFAULT_BEAM, DEFAULT_CANDIDATES
+from keyfst.results import Result
 
+T = TypeVar("T")
 R = TypeVar("R")
-CHUNK_CASES = 50
+CHUNK_CASES = 100
 
 
 def gpt_for(options: Namespace) -> files.StrPath | None:
@@ -48,51 +51,73 @@ def _converter(options: Namespace) -> Converter:
     )
 
 
-def _each(work: Callable[[Case], R], cases: list[Case]) -> list[R]:
-    return [work(case) for case in cases]
-
-
-def _map_cases(work: Callable[[Case], R], cases: Iterable[Case], options: Namespace) -> Iterator[R]:
+def _in_chunks(
+    work: Callable[[list[T]], list[R]], items: Iterable[T], options: Namespace, piped: bool = False
+) -> Iterator[R]:
+    """One job answers each line of a pipe before it reads the next."""
     with workers_for(options) as workers:
-        chunks = files.chunked(cases, CHUNK_CASES if workers.jobs > 1 else 1, lambda _: 1)
-        yield from chain.from_iterable(workers.map(partial(_each, work), chunks))
+        size = 1 if piped and workers.jobs == 1 else CHUNK_CASES
+        yield from chain.from_iterable(workers.map(work, files.chunked(items, size, lambda _: 1)))
 
 
-def _case_line(converter: Converter, nbest: int, abbreviate: bool, format: str, case: Case) -> str:
-    return format_result(converter.convert_case(case, nbest, abbreviate), format)
+class _Job(NamedTuple):
+    """What is done with each chunk, perhaps on another machine."""
+
+    converter: Converter
+    nbest: int
+    abbreviate: bool
+    unspaced: bool
+
+    def results(self, inputs: Sequence[Case | Typed]) -> list[Result]:
+        if self.unspaced:
+            inputs = [i.typed(self.abbreviate) if isinstance(i, Case) else i for i in inputs]
+        return self.converter.convert_all(inputs, self.nbest, self.abbreviate)
+
+    def lines(self, format: str, inputs: Sequence[Case | Typed]) -> list[str]:
+        return [format_result(result, format) for result in self.results(inputs)]
+
+    def lines_with_leading(self, inputs: Sequence[Case | Typed]) -> list[str]:
+        lines = []
+        for item, result in zip(inputs, self.results(inputs), strict=True):
+            parts = self.converter.leading(item.pinyin, item.context or "")
+            leading = [{"text": text, "length": length} for text, length in parts]
+            lines.append(to_json(result.to_json() | {"leading": leading}))
+        return lines
+
+    def timed(self, cases: list[Case]) -> list[tuple[Case, list[str], float]]:
+        found = []
+        for case in cases:
+            start = time.perf_counter()
+            texts = [candidate.text for candidate in self.results([case])[0].candidates]
+            found.append((case, texts, time.perf_counter() - start))
+        return found
 
 
 def convert(options: Namespace) -> None:
-    converter, nbest = _converter(options), nbest_for(options, DEFAULT_CANDIDATES)
-    work = partial(_case_line, converter, nbest, options.abbreviate, options.format)
-    if options.cases:
-        print_lines(_map_cases(work, read_cases(options.cases), options), options.output)
-        return
-
-    def line_for(text: str) -> str:
-        if options.abbreviate or options.gpt_alone:
-            return work(Case(pinyin=text.replace("'", " "), context=options.context))
-        result = converter.convert(text, options.context, nbest)
-        if not (options.leading and options.format == "jsonl"):
-            return format_result(result, options.format)
-        leading = [
-            {"text": part, "length": length}
-            for part, length in converter.leading(text, options.context)
-        ]
-        return to_json(result.to_json() | {"leading": leading})
-
+    nbest = nbest_for(options, DEFAULT_CANDIDATES)
+    job = _Job(_converter(options), nbest, options.abbreviate, options.unspaced)
+    work: Callable[[list[Case | Typed]], list[str]] = partial(job.lines, options.format)
     texts = (
         [" ".join(options.pinyin)]
         if options.pinyin
         else (line for _, line in files.read_lines("-"))
     )
-    print_lines(map(line_for, texts), options.output, interactive=True)
+    inputs: Iterable[Case | Typed]
+    if options.cases:
+        inputs = read_cases(options.cases)
+    elif options.abbreviate or options.gpt_alone:
+        inputs = (Case(pinyin=text.replace("'", " "), context=options.context) for text in texts)
+    else:
+        inputs = (Typed(text, options.context) for text in texts)
+        if options.leading and options.format == "jsonl":
+            work = job.lines_with_leading
+    piped = options.cases in (None, "-") and not _input_is_file()
+    print_lines(_in_chunks(work, inputs, options, piped), options.output, interactive=piped)
 
 
-def _timed(converter: Converter, abbreviate: bool, case: Case) -> tuple[Case, list[str], float]:
-    start = time.perf_counter()
-    result = converter.convert_case(case, DEFAULT_CANDIDATES, abbreviate)
-    return case, [candidate.text for candidate in result.candidates], time.perf_counter() - start
+def _input_is_file() -> bool:
+    """Then nobody waits for an answer before writing the next line."""
+    return sys.stdin is not None and sys.stdin.seekable() and not sys.stdin.isatty()
 
 
 def evaluate(options: Namespace) -> None:
@@ -102,7 +127,8 @@ def evaluate(options: Namespace) -> None:
     if options.parallel:
         sources.append(read_parallel(*options.parallel))
     converter, scores = _converter(options), Scores()
-    results = _map_cases(partial(_timed, converter, options.abbreviate), chain(*sources), options)
+    job = _Job(converter, DEFAULT_CANDIDATES, options.abbreviate, options.unspaced)
+    results = _in_chunks(job.timed, chain(*sources), options)
     for case, texts, seconds in files.progress(results, "cases"):
         scores.add(case, texts, seconds)
     if not scores.overall.cases:

@@ -79,6 +79,11 @@ def add_pinyin_commands(parser: ArgumentParser) -> None:
             "--abbreviate", action="store_true", help="keep only each syllable's first letter"
         )
         added.add_argument(
+            "--unspaced",
+            action="store_true",
+            help="run each case's syllables together, as people type them",
+        )
+        added.add_argument(
             "--fuzzy",
             action="append",
             default=[],

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
-from keyfst.pinyin.cases import Case, read_cases
+from keyfst.pinyin.cases import Case, Typed, read_cases
 from keyfst.pinyin.converter import Converter
 
 if TYPE_CHECKING:
     from keyfst.pinyin.taps import TapDecoder
 
-__all__ = ["Case", "Converter", "TapDecoder", "read_cases"]
+__all__ = ["Case", "Converter", "TapDecoder", "Typed", "read_cases"]
 
 
 def __getattr__(name: str) -> Any:

@@ -23,6 +23,20 @@ class Case(msgspec.Struct, omit_defaults=True, kw_only=True):
     context_len: str | int | None = None
     target_len: str | int | None = None
 
+    def typed(self, abbreviate: bool = False) -> "Typed":
+        """As a person would type it: the syllables, or their first letters, run together."""
+        syllables = self.pinyin.split()
+        letters = [syllable[0] for syllable in syllables] if abbreviate else syllables
+        return Typed("".join(letters), self.context or "", self.id)
+
+
+class Typed(msgspec.Struct):
+    """Pinyin in any form that `Converter.convert` takes, and the text before it."""
+
+    pinyin: str
+    context: str = ""
+    id: str | int | None = None
+
 
 def length_class(words: int) -> str:
     return "0-3" if words <= 3 else "4-9" if words <= 9 else "10+"

@@ -2,7 +2,7 @@
 
 import re
 
-from keyfst._native import NO_HISTORY, UNKNOWN
+from keyfst._native import NO_HISTORY, UNKNOWN, last_word
 from keyfst.lexicon.units import NUMBER_TEXT, UNKNOWN_TEXT
 from keyfst.model import Model
 from keyfst.pinyin.rules import HAN, is_han
@@ -54,13 +54,10 @@ def _last_tokens(model: Model, context: str) -> list[int]:
     rest = context[-40:].rpartition("\n")[2].rstrip()
     tokens: list[int] = []
     while rest and len(tokens) < WORDS and rest[-1] not in "。！？!?":
-        han = _LAST_CHARACTERS.search(rest, len(rest) - LONGEST_WORD)
-        for size in range(len(han[0]) if han else 0, 1, -1):
-            if token := model.token(rest[-size:]):
-                break
+        if han := _LAST_CHARACTERS.search(rest, len(rest) - LONGEST_WORD):
+            token, size = last_word(model.native, han[0])
         else:
-            latin = None if han else _LATIN_OR_NUMBER.search(rest)
-            size = len(latin[0]) if latin else 1
+            size = len(latin[0]) if (latin := _LATIN_OR_NUMBER.search(rest)) else 1
             token = token_of(model, rest[-size:])
         tokens.insert(0, token)
         rest = rest[:-size].rstrip()

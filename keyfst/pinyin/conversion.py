@@ -1,17 +1,16 @@
 """All that can be offered for some pending presses, in the order of a candidate list."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import takewhile
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
 from keyfst._native import Kind
-from keyfst.decoder.keyboard import Keyboard
-from keyfst.editor.presses import Press
 from keyfst.editor.suggestions import Suggestion, with_confidence
 from keyfst.pinyin.lessons import Phrase
 from keyfst.pinyin.listing import joined
 from keyfst.pinyin.parts import Spelled, spelled
+from keyfst.pinyin.pressed import PressGraph
 from keyfst.results import MAX_CANDIDATES, Candidate
 
 if TYPE_CHECKING:
@@ -22,16 +21,22 @@ PAGE, WHOLE_FIRST, LEADING_FIRST = 10, 3, 5
 LEADING_CHARACTERS, FIRST_OF_EACH_PART = 4, 2
 DEPTH = 100  # How many readings are searched for further words.
 
+Pressed = TypeVar("Pressed")  # A press, or a character of a typed text.
 
-class Conversion:
+
+class Conversion(Generic[Pressed]):
     """The readings of some presses. Each is worked out when it is first asked for."""
 
     def __init__(
-        self, converter: "Converter", keyboard: Keyboard, presses: Sequence[Press], context: str
+        self,
+        converter: "Converter",
+        graph_of: Callable[[Sequence[Pressed], str], PressGraph],
+        presses: Sequence[Pressed],
+        context: str,
     ) -> None:
-        self._converter, self._keyboard, self._context = converter, keyboard, context
+        self._converter, self._graph_of, self._context = converter, graph_of, context
         self._presses, self._size = presses, len(presses)
-        self.graph = converter.pressed.graph(keyboard, presses, context)
+        self.graph = graph_of(presses, context)
 
     @cached_property
     def page(self) -> list[Candidate]:
@@ -63,6 +68,14 @@ class Conversion:
         yield from self._all_parts()
         yield from (self._offer(candidate, self._size) for candidate in self.readings(limit))
 
+    def leading(self, limit: int) -> list[tuple[str, int]]:
+        """So many texts for each of the first few characters' ends, the last first, and the end."""
+        found: dict[str, int] = {}
+        for end in self._character_ends:
+            for part in self._converter.first_pass(self.graph.until(end), self._context, limit):
+                found.setdefault(part.text, end)
+        return list(found.items())
+
     def phrase(self, text: str, span: tuple[int, int]) -> Phrase:
         return Phrase(text, " ".join(each.syllable for each in self._spelled(text, span)))
 
@@ -84,21 +97,25 @@ class Conversion:
             yield from self._words(end, MAX_CANDIDATES if end in syllables else DEPTH)
 
     @cached_property
-    def _rest(self) -> "Conversion | None":
+    def _rest(self) -> "Conversion[Pressed] | None":
         """Of what follows the opening, if there are both."""
         opening, start = self.opening
         if not 0 < start < self._size:
             return None
         presses, context = self._presses[start:], self._context + opening.text
-        return Conversion(self._converter, self._keyboard, presses, context)
+        return Conversion(self._converter, self._graph_of, presses, context)
 
     def _after_opening(self, part: Suggestion) -> Suggestion:
         opening, start = self.opening
         [both] = joined([(0, [opening]), (start, [cast(Candidate, part.candidate)])], 1)
         return self._offer(both, self._size if part.end is None else start + part.end)
 
-    @cached_property
+    @property
     def _leading_ends(self) -> list[int]:
+        return [end for end in self._character_ends if end < self._size]
+
+    @cached_property
+    def _character_ends(self) -> list[int]:
         """Where the best reading's first few characters end, the last of them first."""
         text = ""
         ends: list[int] = []
@@ -108,7 +125,7 @@ class Conversion:
             text, ends = text + written, [*ends, piece.last]
         if ends and (found := self._spelled(text, (0, ends[-1]))):
             ends = [each.end for each in found[:LEADING_CHARACTERS]]
-        return sorted({self.graph.after_separators(end) for end in ends} - {0, self._size})[::-1]
+        return sorted({self.graph.after_separators(end) for end in ends} - {0}, reverse=True)
 
     def _words(self, end: int, depth: int) -> list[Suggestion]:
         """For the presses up to `end`. Several words only count if the best reading has them."""

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from keyfst import files
 from keyfst.errors import InputError
 from keyfst.model import Model
-from keyfst.pinyin.cases import Case
+from keyfst.pinyin.cases import Case, Typed
 from keyfst.pinyin.first_pass import DEFAULT_BEAM, DEFAULT_CANDIDATES, FirstPass
-from keyfst.pinyin.graph import MAX_CHARACTERS, Graph, syllable_graph
+from keyfst.pinyin.graph import MAX_CHARACTERS, Graph, checked, syllable_graph
 from keyfst.pinyin.listing import joined
 from keyfst.pinyin.phrases import PersonalPhrases
 from keyfst.pinyin.pressed import PressGraphMaker
@@ -131,24 +131,33 @@ class Converter:
     def convert_case(
         self, case: Case, nbest: int = DEFAULT_CANDIDATES, abbreviate: bool = False
     ) -> Result:
-        graph = syllable_graph(case.pinyin, self.spellings, self.model, abbreviate)
-        result = self.convert_graph(graph, case.context or "", nbest)
-        result.id = case.id
-        return result
+        return self.convert_all([case], nbest, abbreviate)[0]
 
     def convert_batch(
         self,
-        inputs: Iterable[Case | str],
+        inputs: Iterable[Case | Typed | str],
         nbest: int = DEFAULT_CANDIDATES,
         abbreviate: bool = False,
     ) -> Iterator[Result]:
-        """Convert cases, or typed pinyin, lazily and in order."""
+        """Convert cases, or typed pinyin, lazily and in order. Only cases are abbreviated."""
         for item in inputs:
-            yield (
-                self.convert(item, nbest=nbest)
-                if isinstance(item, str)
-                else self.convert_case(item, nbest, abbreviate)
-            )
+            yield from self.convert_all([item], nbest, abbreviate)
+
+    def convert_all(
+        self,
+        inputs: Iterable[Case | Typed | str],
+        nbest: int = DEFAULT_CANDIDATES,
+        abbreviate: bool = False,
+    ) -> list[Result]:
+        """What `convert_batch` yields, but quicker: all are read before any is searched."""
+        items = [Typed(item) if isinstance(item, str) else item for item in inputs]
+        graphs = [(self._graph(item, abbreviate), item.context or "") for item in items]
+        converted = iter(self._convert_graphs([(g, text) for g, text in graphs if g], nbest))
+        results = []
+        for item, (graph, context) in zip(items, graphs, strict=True):
+            results.append(next(converted) if graph else self.convert(item.pinyin, context, nbest))
+            results[-1].id = item.id
+        return results
 
     def stream(self, context: str = "", layout: "files.StrPath | Layout | None" = None) -> "Stream":
         """Live typing after `context`. A stream is for one typist, and one thread at a time."""
@@ -159,14 +168,9 @@ class Converter:
 
     def leading(self, pinyin: str, context: str = "", nbest: int = 5) -> list[tuple[str, int]]:
         """Texts for a leading part of `pinyin`, longest first, and how much of it each takes."""
-        found: dict[str, int] = {}
-        ends = self._first.leading_ends(self._typed.graph(pinyin, context), context, self.spellings)
-        for end in sorted(set(ends), reverse=True):
-            part = self._typed.graph(pinyin[:end].rstrip(" '’") + " ", context)
-            listed = self._first.candidates(part, context, nbest)
-            for candidate in self._first.with_characters(listed, part, context, nbest):
-                found.setdefault(candidate.text, end)
-        return [(text, end) for text, end in found.items() if not self.words.is_blocked(text)]
+        from keyfst.pinyin.conversion import Conversion
+
+        return Conversion(self, self.pressed.typed, checked(pinyin), context).leading(nbest)
 
     def lattice(self, pinyin: str, context: str = "") -> Lattice:
         return self.lattice_of(self._typed.graph(pinyin, context), context)
@@ -200,6 +204,23 @@ class Converter:
         [chosen] = self.second_pass.choose([self.readings(graph, context, nbest)], nbest)
         return Result(chosen, None, self.models)
 
+    def _graph(self, item: Case | Typed, abbreviate: bool) -> Graph | None:
+        """None for several sentences: each has a graph, whose context is the text before it."""
+        if isinstance(item, Case):
+            return syllable_graph(item.pinyin, self.spellings, self.model, abbreviate)
+        if len(stretches(item.pinyin, self._typed.semicolon_is_key)) > 1:
+            return None
+        return self._typed.graph(item.pinyin, item.context)
+
+    def _convert_graphs(self, inputs: list[tuple[Graph, str]], nbest: int) -> list[Result]:
+        if self._rescorer or self.second_pass or self.words.dictionary is not None:
+            return [self.convert_graph(graph, context, nbest) for graph, context in inputs]
+        found = self._first.candidates_of(inputs, nbest)
+        return [
+            self._result(candidates, graph, context, nbest)
+            for (graph, context), candidates in zip(inputs, found, strict=True)
+        ]
+
     def _converted(self, graph: Graph, context: str, nbest: int) -> Result:
         depth = self.words.depth(nbest)
         result = self._convert_graph(graph, context, depth)
@@ -226,6 +247,11 @@ class Converter:
                 nbest,
                 self.words.text,
             )
+        return self._result(candidates, graph, context, nbest)
+
+    def _result(
+        self, candidates: list[Candidate], graph: Graph, context: str, nbest: int
+    ) -> Result:
         if not self._gpt_alone:
             candidates = self._first.with_characters(candidates, graph, context, nbest)
             candidates = self._first.well_read(candidates, graph) or candidates

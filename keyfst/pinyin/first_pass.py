@@ -1,53 +1,74 @@
 """The search of a graph with the model's n-grams: how wide it is, and what it must not miss."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from keyfst import _native
-from keyfst._native import NONE
+from keyfst._native import NONE, Edges, GraphBeam, GraphTask, Path
 from keyfst.decoder.touch import check_beam
 from keyfst.model import Model
 from keyfst.pinyin.context import ending
-from keyfst.pinyin.graph import Edge, Graph, fold
+from keyfst.pinyin.graph import Graph
 from keyfst.pinyin.listing import with_characters
 from keyfst.pinyin.phrases import PersonalPhrases
-from keyfst.pinyin.spelling import Spellings
 from keyfst.results import Candidate, check_nbest
 
 DEFAULT_BEAM, DEFAULT_CANDIDATES = 8.5, 10
-# Added to the beam for typed input; and for cases and for the GPT, by whether it is abbreviated.
-TYPED_BEAM, CASE_BEAM, RESCORED_BEAM = 2.5, (3.3, -0.7), (3.5, 1.5)
 RETRY_BEAM = 5.0  # Added for a second search, if the first found no reading.
-# What a node keeps at the default beam; the GPT needs more histories to choose from.
-TOKENS, JUNCTIONS, RESCORED_JUNCTIONS = 150, 8, 36
-ABBREVIATED_ROOM = 2.5  # Initials leave so many times more readings within the beam.
 # The weights of words, characters and classes, for full and for abbreviated pinyin. The GPT knows
 # characters better, and is itself too fond of the common ones.
 MIXTURE = _native.Mixture(0.72, 0.23, 0.44), _native.Mixture(0.78, 0.18, 0.38)
 RESCORED_MIXTURE = _native.Mixture(0.72, 0.0, 0.3), _native.Mixture(0.72, 0.0, 0.25)
 WORD_BEAM = 14.0  # Wide enough to find any word that has the reading.
-LEADING_SYLLABLES = 4
-_TONES = str.maketrans("", "", "012345")
+
+
+class Limits(NamedTuple):
+    """At the default beam. `GraphBeam`, in native/search/graph_search.h, says what each is."""
+
+    longest_detour: float
+    spans: float
+    lookups: float
+    width: float
+    junctions: int
+    mixing: float
+
+
+# For full and for abbreviated pinyin, whose initials leave far more readings within a beam.
+TYPED = Limits(10, 10, 8, 8, 14, 9), Limits(10, 9.5, 7, 6, 20, 6)
+CASES = Limits(10, 11, 10, 10, 20, 10), Limits(10, 9.5, 7, 6, 20, 6)
+RESCORED = Limits(11, 12, 9.5, 9.5, 36, 12), Limits(10, 10.5, 8, 7.5, 40, 10)
+EVERYTHING = GraphBeam(math.inf, math.inf, math.inf, math.inf, NONE, math.inf)
+WHOLE_WORDS = GraphBeam(WORD_BEAM, WORD_BEAM, WORD_BEAM, WORD_BEAM, 1, WORD_BEAM)
 
 
 @lru_cache(64)
-def _limits(width: float, least_junctions: int, room: float = 1) -> _native.Beam:
-    widening = room * (width / DEFAULT_BEAM) ** 2
-    junctions = max(int(JUNCTIONS * widening), least_junctions)
-    return _native.Beam(width, 1 + int(TOKENS * widening), junctions)
+def _beam(limits: Limits, beam: float, nbest: int) -> GraphBeam:
+    widening = beam - DEFAULT_BEAM + max(math.log(check_nbest(nbest) / DEFAULT_CANDIDATES), 0)
+    detour, spans, lookups, width, _, mixing = (max(each + widening, beam / 2) for each in limits)
+    junctions = max(int(limits.junctions * (width / limits.width) ** 2), nbest)
+    return GraphBeam(detour, spans, lookups, width, junctions, mixing)
 
 
 class FirstPass:
     def __init__(self, model: Model, words: PersonalPhrases, beam: float) -> None:
         self._model, self._words, self.beam = model, words, check_beam(beam)
+        self._searcher = _native.GraphSearcher(model.native)
 
     def candidates(self, graph: Graph, context: str, nbest: int) -> list[Candidate]:
-        found: dict[str, Candidate] = {}
-        for path in self.search(graph, context, nbest).candidates(nbest):
-            candidate = graph.candidate(path)
-            found.setdefault(candidate.text, candidate)
-        return list(found.values())
+        return self.candidates_of([(graph, context)], nbest)[0]
+
+    def candidates_of(
+        self, inputs: Sequence[tuple[Graph, str]], nbest: int
+    ) -> list[list[Candidate]]:
+        """For each graph after its context. All are searched at once, without the interpreter."""
+        tasks = tuple([self._task(graph, context, nbest) for graph, context in inputs])
+        found = self._searcher.best_paths(self._words.vocabulary(), tasks, nbest)
+        return [
+            _distinct(graph, paths or self._retried(graph, context, nbest).candidates(nbest))
+            for (graph, context), paths in zip(inputs, found, strict=True)
+        ]
 
     def with_characters(
         self, listed: list[Candidate], graph: Graph, context: str, nbest: int
@@ -55,8 +76,8 @@ class FirstPass:
         """For a lone syllable, no beam hides a character, and no longer syllable comes first."""
         if not graph.syllable:
             return listed
-        edge = 0, len(graph.copies), 0, graph.syllable, NONE
-        searched = self._searched([edge], graph, context, _native.Beam(math.inf, NONE, NONE))
+        edges = Edges([(0, len(graph.copies), 0, graph.syllable, NONE)])
+        searched = self._run(self._task_of(edges, graph, context, EVERYTHING))
         return with_characters(listed, [*map(graph.candidate, searched.candidates(nbest))], nbest)
 
     def well_read(self, listed: list[Candidate], graph: Graph) -> list[Candidate]:
@@ -65,58 +86,48 @@ class FirstPass:
             return listed
         suspects = {c.text for c in listed if self._model.token(c.text) and len(c.words) > 1}
         if suspects:
-            searched = self._searched(graph.edges, graph, "", _native.Beam(WORD_BEAM, TOKENS, NONE))
+            searched = self._run(self._task_of(graph.edges, graph, "", WHOLE_WORDS))
             suspects -= {p.text for _, _, path in searched.words(WORD_BEAM) for p in path.pieces}
         return [candidate for candidate in listed if candidate.text not in suspects]
-
-    def leading_ends(self, graph: Graph, context: str, spellings: Spellings) -> Iterator[int]:
-        """Where the best reading's first few syllables end, however its words may be cut."""
-        fewest, before = spellings.fewest_syllables, 0
-        for word in self.search(graph, context, 1).candidates(1)[0].pieces:
-            if word.kind != _native.Kind.WORD or before >= LEADING_SYLLABLES:
-                return
-            letters = fold("".join(copy[0] for copy in graph.copies[word.first : word.last]))
-            for cut in range(1, len(letters) + 1):
-                if letters[cut : cut + 1].isdigit():  # A tone goes with its syllable.
-                    continue
-                taken, left = (part.translate(_TONES) for part in (letters[:cut], letters[cut:]))
-                # The whole word is taken as it was read, even if that was with a typo.
-                head = fewest(taken) if left else len(word.text)
-                fits = head + fewest(left) <= len(word.text)
-                if fits and before + head <= LEADING_SYLLABLES:
-                    yield graph.ends[word.first + cut - 1]
-            before += len(word.text)
 
     def search(
         self, graph: Graph, context: str, nbest: int, rescored: bool = False
     ) -> _native.SearchedGraph:
-        width = self.beam + max(math.log(check_nbest(nbest) / DEFAULT_CANDIDATES), 0)
-        if rescored:
-            width += RESCORED_BEAM[graph.abbreviated]
-        else:
-            width += CASE_BEAM[graph.abbreviated] if graph.syllables else TYPED_BEAM
-        least_junctions = max(nbest, RESCORED_JUNCTIONS if rescored else 0)
-        room = ABBREVIATED_ROOM if graph.abbreviated else 1
-        beam = _limits(max(width, self.beam / 2), least_junctions, room)
-        searched = self._searched(graph.edges, graph, context, beam, rescored)
-        if searched.has_path:
-            return searched
-        # The start of a long word may prune every rival, and then not be what was typed.
-        beam = _limits(width + RETRY_BEAM, least_junctions)
-        return self._searched(graph.with_last_resorts(), graph, context, beam, rescored)
+        searched = self._run(self._task(graph, context, nbest, rescored))
+        return searched if searched.has_path else self._retried(graph, context, nbest, rescored)
 
-    def _searched(
+    def _retried(
+        self, graph: Graph, context: str, nbest: int, rescored: bool = False
+    ) -> _native.SearchedGraph:
+        """The start of a long word may prune every rival, and then not be what was typed."""
+        beam = _beam(TYPED[graph.abbreviated], self.beam + RETRY_BEAM, nbest)
+        return self._run(self._task_of(graph.with_last_resorts(), graph, context, beam, rescored))
+
+    def _run(self, task: GraphTask) -> _native.SearchedGraph:
+        return self._searcher.search(self._words.vocabulary(), task)
+
+    def _task(self, graph: Graph, context: str, nbest: int, rescored: bool = False) -> GraphTask:
+        limits = RESCORED if rescored else CASES if graph.syllables else TYPED
+        beam = _beam(limits[graph.abbreviated], self.beam, nbest)
+        return self._task_of(graph.edges, graph, context, beam, rescored)
+
+    def _task_of(
         self,
-        edges: list[Edge],
+        edges: Edges,
         graph: Graph,
         context: str,
-        beam: _native.Beam,
+        beam: GraphBeam,
         rescored: bool = False,
-    ) -> _native.SearchedGraph:
+    ) -> GraphTask:
         if not (context or graph.is_short):
             context = "，"  # A lone word may belong anywhere, but more is likely to start a clause.
         state, before = ending(self._model, context)
         mixture = (RESCORED_MIXTURE if rescored else MIXTURE)[graph.abbreviated]
-        return _native.SearchedGraph(
-            self._words.vocabulary(), beam, state, edges, len(graph.copies), before, mixture
-        )
+        return GraphTask(edges, len(graph.copies), beam, state, before, mixture)
+
+
+def _distinct(graph: Graph, paths: list[Path]) -> list[Candidate]:
+    found: dict[str, Candidate] = {}
+    for candidate in map(graph.candidate, paths):
+        found.setdefault(candidate.text, candidate)
+    return list(found.values())

@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import dataclass, field
+from operator import itemgetter
 
-from keyfst import _native
-from keyfst._native import NONE, UNKNOWN, Kind, Path, Piece
+from keyfst._native import NONE, UNKNOWN, Edges, Kind, Path, Piece, SymbolCosts
 from keyfst.errors import InputError
 from keyfst.model import Model
 from keyfst.pinyin.context import token_of
@@ -21,28 +21,28 @@ _BINDING_MARKS = {"。": ".", "：": ":"}
 _TONE_DIGIT = re.compile(r"[0-5](?<=[a-z].)\b")
 
 # From, to, cost, and the syllables that it reads, or else the token that it copies its input as.
-Edge = tuple[int, int, float, _native.SymbolCosts | None, int]
+Edge = tuple[int, int, float, SymbolCosts | None, int]
 
 
 @dataclass
 class Graph:
-    edges: list[Edge] = field(default_factory=list)
+    edges: Edges = field(default_factory=Edges)
     copies: list[str] = field(default_factory=list)  # For each step, what passing it writes.
     ends: list[int] = field(default_factory=list)  # For each step, where it ends in the input.
     syllables: list[str] = field(default_factory=list)  # For each step, if each is one syllable.
     abbreviated: bool = False
-    syllable: _native.SymbolCosts | None = None  # If the input is one whole syllable.
+    syllable: SymbolCosts | None = None  # If the input is one whole syllable.
 
     @property
     def is_short(self) -> bool:
         """Whether it may well be a single word."""
         return len(self.copies) <= (WORD_SYLLABLES if self.syllables else WORD_LETTERS)
 
-    def with_last_resorts(self) -> list[Edge]:
+    def with_last_resorts(self) -> Edges:
         """The edges, and a dear way to pass each step through, so that there is always a path."""
         steps = range(len(self.copies))
         added: list[Edge] = [(at, at + 1, LAST_RESORT_COST, None, UNKNOWN) for at in steps]
-        return sorted(self.edges + added, key=lambda edge: edge[1])
+        return edges_of([*self.edges, *added])
 
     def candidate(self, path: Path) -> Candidate:
         pieces = path.pieces
@@ -65,6 +65,10 @@ class Graph:
             elif text:
                 within = _is_latin(text[0]) and _is_latin(after[:1])
                 texts[at] = text if within else text[0] + text[1:].rstrip(" '’")
+
+
+def edges_of(edges: list[Edge]) -> Edges:
+    return Edges(sorted(edges, key=itemgetter(1)))
 
 
 def _is_latin(character: str) -> bool:
@@ -93,10 +97,10 @@ def syllable_graph(text: str, spellings: Spellings, model: Model, abbreviate: bo
     if abbreviate:
         columns = [spellings.first_letters.get(letters[0]) for letters in folded]
     else:
-        columns = [spellings.exact(letters) or spellings.column(letters) for letters in folded]
+        columns = [spellings.exact(letters) or spellings.partial(letters) for letters in folded]
     edges: list[Edge] = [
         (at, at + 1, 0.0, column, NONE if column else token_of(model, tokens[at]))
         for at, column in enumerate(columns)
     ]
     alone = spellings.exact(folded[0]) if len(folded) == 1 and not abbreviate else None
-    return Graph(edges, tokens, [], folded, abbreviate, alone)
+    return Graph(Edges(edges), tokens, [], folded, abbreviate, alone)

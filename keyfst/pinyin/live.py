@@ -1,5 +1,6 @@
 """Reading a stream's pending presses as pinyin."""
 
+from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING, Self
 
@@ -32,7 +33,7 @@ class PinyinReader:
         self._presses: list[Press] = []
         self._context = ""
         self._vocabulary: object = None
-        self._known: Conversion | None = None
+        self._known: Conversion[Press] | None = None
 
     @classmethod
     def on(cls, layout: files.StrPath | Layout | None, converter: "Converter") -> Self:
@@ -104,9 +105,10 @@ class PinyinReader:
         return PhraseLesson(dictionary, phrases, pair, so_far, next(iter(presses[end:]), None))
 
     @property
-    def _conversion(self) -> Conversion:
+    def _conversion(self) -> Conversion[Press]:
         if self._known is None:
-            self._known = Conversion(self._converter, self.keyboard, self._presses, self._context)
+            graph_of = partial(self._converter.pressed.graph, self.keyboard)
+            self._known = Conversion(self._converter, graph_of, self._presses, self._context)
         return self._known
 
     def _end(self, choice: Suggestion | None) -> int:

@@ -1,5 +1,6 @@
 """From presses to their graph, so that taps, nine keys and swipes convert as typed letters do."""
 
+import math
 import re
 from bisect import bisect_left
 from collections import defaultdict
@@ -9,14 +10,14 @@ from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from keyfst._native import NONE, UNKNOWN, Kind, Path, Piece, SymbolCosts
+from keyfst._native import LONGEST_SPELLING, NONE, UNKNOWN, Kind, Path, Piece, SymbolCosts
 from keyfst.decoder.keyboard import Keyboard
 from keyfst.editor.presses import Press
 from keyfst.errors import InputError
 from keyfst.model import Model
-from keyfst.pinyin.graph import MAX_CHARACTERS, Edge, Graph
+from keyfst.pinyin.graph import MAX_CHARACTERS, Edge, Graph, edges_of
 from keyfst.pinyin.rules import is_han
-from keyfst.pinyin.spelling import LONGEST, Spellings
+from keyfst.pinyin.spelling import Spellings
 from keyfst.results import Candidate
 from keyfst.text import composed
 
@@ -37,7 +38,6 @@ class PressGraph(Graph):
 
     spaces: dict[int, str] = field(default_factory=dict)  # The white space that stays, by press.
     separators: frozenset[int] = frozenset()  # The presses that may only end a syllable.
-    syllable_count: int = 0  # Of the model.
 
     def node(self, position: int) -> int:
         """The first that so many presses precede."""
@@ -56,18 +56,22 @@ class PressGraph(Graph):
     def first_syllables(self) -> dict[int, SymbolCosts]:
         """Those that the first presses plainly spell, by where they end: the longest first."""
         found: defaultdict[int, dict[int, float]] = defaultdict(dict)
-        for source, target, cost, column, _ in self.edges:
+        for source, target, cost, column, _ in self.edges.until(self._past_first_syllable):
             if column and source == 0 and target == self.node(self.position(target)):
-                costs = ((number, cost + column[number]) for number in range(self.syllable_count))
-                plain = {number: cost for number, cost in costs if cost < PLAINLY_MEANT}
-                found[self.after_separators(self.position(target))] |= plain
+                plain = found[self.after_separators(self.position(target))]
+                for number, own in column.below(PLAINLY_MEANT - cost).items():
+                    plain[number] = min(cost + own, plain.get(number, math.inf))
         ends = sorted(filter(found.get, found), reverse=True)
-        return {end: SymbolCosts(self.syllable_count, found[end]) for end in ends}
+        return {end: SymbolCosts(found[end]) for end in ends}
+
+    @property
+    def _past_first_syllable(self) -> int:
+        return self.node(LONGEST_SPELLING + len(self.separators) + 1)
 
     def until(self, position: int) -> "PressGraph":
         """The graph of a leading part."""
         last = self.node(position)
-        edges = [edge for edge in self.edges if edge[1] <= last]
+        edges = self.edges.until(last)
         syllable = self.first_syllables.get(position)
         copies, ends = self.copies[:last], self.ends[:last]
         return replace(self, edges=edges, copies=copies, ends=ends, syllable=syllable)
@@ -114,14 +118,14 @@ class PressGraphMaker:
         ]
         edges += [(numbers[at, 0], numbers[at + 1, 0], 0, None, NONE) for at in typed.separators]
         edges += _typed_edges(typed, presses, touched, numbers)
-        edges.sort(key=lambda edge: edge[1])
         copies = [""] * (len(nodes) - 1)
         for step, copy in enumerate(typed.copies):
             press = presses[at := typed.position(step)]
             copies[numbers[at, 0]] = "" if press.swiped else press.text if press.ambiguous else copy
-        graph = replace(typed, edges=edges, copies=copies, ends=[at for at, _ in numbers][1:])
+        ends = [at for at, _ in numbers][1:]
+        graph = replace(typed, edges=edges_of(edges), copies=copies, ends=ends, abbreviated=False)
         graph.syllable = (
-            graph.first_syllables.get(len(presses)) if len(presses) <= LONGEST else None
+            graph.first_syllables.get(len(presses)) if len(presses) <= LONGEST_SPELLING else None
         )
         return graph
 
@@ -132,14 +136,19 @@ class PressGraphMaker:
         characters = [_SOME_LETTER if p.swiped or p.ambiguous else p.text for p in presses]
         for at, space in spaces.items():
             characters[at] = "，" if space.splitlines() == [space] else "。"
+        graph = self.typed(characters, context)
+        graph.spaces = spaces
+        return graph
+
+    def typed(self, characters: Sequence[str], context: str) -> PressGraph:
+        """Of a text, in which each character is a press."""
         text = "".join(characters)
-        graph = PressGraph(**vars(self._typed(text, context)), spaces=spaces)
-        graph.syllable_count = len(self._spellings.syllables)
+        graph = PressGraph(**vars(self._typed(text, context)))
         if composed(text) != text:  # A letter and its accent were two presses.
             counts = {len(composed(text[:at])): at for at in range(len(text) + 1)}
             graph.ends = [counts.get(end, end) for end in graph.ends]
         if graph.ends:
-            graph.ends[-1] = len(presses)
+            graph.ends[-1] = len(characters)
         starts = {0, *graph.ends}
         graph.separators = frozenset(
             at for at, each in enumerate(text) if each in _SEPARATORS and at not in starts

@@ -105,20 +105,19 @@ class Speller:
         readings = self._swiped(keyboard, tuple(map(tuple, points)))
         inner: dict[tuple[str, ...], tuple[Node, float]] = {(): ((at, 0), 0)}
         endings: defaultdict[Node, dict[int, float]] = defaultdict(dict)
-        size = len(self._spellings.syllables)
         for spellings, cost in readings:  # The cheapest first: no step's cost is negative.
             for count in range(1, len(spellings)):
                 if spellings[:count] not in inner:
                     source, paid = inner[spellings[: count - 1]]
                     target, _ = inner[spellings[:count]] = (at, len(inner)), cost
-                    column = SymbolCosts(size, self._spellings.complete[spellings[count - 1]])
+                    column = SymbolCosts(self._spellings.complete[spellings[count - 1]])
                     yield Step(source, target, cost - paid, column)
             source, paid = inner[spellings[:-1]]
             for syllable, own in self._spellings.complete[spellings[-1]].items():
                 earlier = endings[source].get(syllable, math.inf)
                 endings[source][syllable] = min(earlier, cost - paid + own)
         for source, costs in endings.items():
-            yield Step(source, (at + 1, 0), 0, SymbolCosts(size, costs))
+            yield Step(source, (at + 1, 0), 0, SymbolCosts(costs))
 
     def _read_swipe(
         self, keyboard: Keyboard, points: Points

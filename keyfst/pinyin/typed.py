@@ -1,27 +1,27 @@
 """From what a person typed to its graph: pinyin with or without tones, Latin words and marks."""
 
+import math
 import re
-from collections.abc import Iterator
+from functools import cached_property
 
-from keyfst._native import NONE, UNKNOWN
+from keyfst._native import LetterReader
 from keyfst.model import Model
 from keyfst.pinyin.context import token_of
-from keyfst.pinyin.graph import Edge, Graph, checked, fold
-from keyfst.pinyin.latin import LatinWords
+from keyfst.pinyin.graph import Graph, checked, fold
 from keyfst.pinyin.rules import rules
 from keyfst.pinyin.runs import runs
-from keyfst.pinyin.spelling import LONGEST, Spellings
+from keyfst.pinyin.spelling import Spellings
+from keyfst.spatial.layout import ROW_HEIGHT, Layout
 
-# In nats. Copying a letter through, where no syllable starts with it.
-STRAY_LETTER_COST = 6.0
-# Reading letters as pinyin that look Latin: a syllable with a capital, and anything less than one.
-CAPITAL_COST, UNLIKELY_COST = 3.0, 9.0
-# A digit may be a tone or a number. As a tone it costs this, times the share of syllables without.
+# In nats. A digit may be a tone or a number. As a tone it costs the first, and the second times the
+# share of syllables without one.
 TONE_COST, LONE_TONE_COST, NEUTRAL_TONE_COST = 1.0, 8.0, 4.0
 LONGEST_CODE = 3  # So many letters beside a digit, if they are no pinyin, are as in mp3 or 4k.
+INITIALS_FOR_A_SYLLABLE = 1  # With more, the input counts as abbreviated.
+NEAR = 1.1  # How many keys away a finger may land.
 _TONE_DIGITS = re.compile(r"(?<=[^\W\d_])[0-5](?![.,:]?\d)")
-_ACCENT = re.compile("[^A-Za-zÜü;]")
 _VOWELS = re.compile("[aeiouv]+")
+_SYLLABLE = re.compile("(?:[zcs]h|[^aeiouv ])?[aeiouv]+(?:ng?)?")  # Roughly.
 
 Run = re.Match[str]
 
@@ -31,69 +31,85 @@ class GraphMaker:
 
     def __init__(self, model: Model, spellings: Spellings) -> None:
         self._model, self._spellings = model, spellings
-        self._latin = LatinWords(model)
         self.semicolon_is_key = any(";" in spelling for spelling in spellings.complete)
+
+    @cached_property
+    def _reader(self) -> LetterReader:
+        spellings = self._spellings
+        # In shuangpin nearly every slip spells another syllable, so none is guessed at.
+        near = {} if spellings.shuangpin else _near_keys(Layout.load("qwerty"))
+        return LetterReader(
+            self._model.native, spellings.complete, spellings.initials, spellings.whole, near
+        )
 
     def graph(self, text: str, context: str = "") -> Graph:
         """A space or an apostrophe ends a syllable. Whatever no syllable covers passes through."""
-        text, graph = checked(text), Graph()
-        found, quotes = list(runs(text, self.semicolon_is_key)), _Quotes(text, context)
+        text, graph, quotes = checked(text), Graph(), None
+        found = list(runs(text, self.semicolon_is_key))
         words = [run for run in found if run.lastgroup == "letters"]
+        among_initials = any(map(self._is_initial, words))
         for at, run in enumerate(found):
-            typed, start = run[0], len(graph.copies)
+            typed = run[0]
             if run.lastgroup == "letters":
-                graph.edges += self._letter_edges(found, at, words, start)
-                graph.copies += typed
-                graph.ends += range(run.start() + 1, run.end() + 1)
-            elif run.lastgroup == "space" or quotes.is_separator(run):
+                self._add_letters(graph, run, among_initials, at > 0 and _is_unit(found, at))
+                continue
+            quotes = quotes or _Quotes(text, context)
+            if run.lastgroup == "space" or quotes.is_separator(run):
                 if graph.copies:  # Kept for the case that both its neighbours pass through.
                     graph.copies[-1] += " " if typed.isspace() else typed
                     graph.ends[-1] = run.end()
             else:
                 written = quotes.written(run) or rules().punctuation.get(typed, typed)
+                graph.edges.add_copy(len(graph.copies), token_of(self._model, written))
                 graph.copies.append(written)
                 graph.ends.append(run.end())
-                graph.edges.append((start, start + 1, 0, None, token_of(self._model, written)))
-        graph.edges.sort(key=lambda edge: edge[1])
         if len(words) == 1 and words[0].start() == len(text) - len(text.lstrip()):
             toned = bool(_TONE_DIGITS.match(text, words[0].end()))
             if len(graph.copies) == len(words[0][0]) + toned:
                 graph.syllable = self._spellings.exact(fold(words[0][0]))
+        graph.abbreviated = not self._spellings.shuangpin and _is_abbreviated(words)
         return graph
 
-    def _letter_edges(
-        self, found: list[Run], at: int, words: list[Run], offset: int
-    ) -> Iterator[Edge]:
-        run, spellings = found[at], self._spellings
-        typed, text, size = run[0], run.string, len(run[0])
-        letters = fold(typed)
-        cuts, spellable = spellings.cuts(letters), spellings.spellable
-        # Among other initials, a lone vowel is one too.
-        whole = cuts.whole and (size > 1 or not any(map(self._is_initial, words)))
-        foreign = not whole and bool(_ACCENT.search(typed))
-        latin = foreign or _is_unit(found, at) or (not whole and _is_code(run))
-        tone_cost = _tone_cost(run)
-        capitals = [letter.isupper() for letter in typed] if typed != typed.lower() else None
-        if capitals and run.start() == 0 and typed[1:2].islower():  # Keyboards do this unasked.
-            capitals[0] = False
-        for end in range(1, size + 1):
-            last = end == size and run.end() == len(text)
-            for start in range(max(end - LONGEST, 0), end):
-                part = letters[start:end]
-                if part in spellable and (column := spellings.column(part, last, True, whole)):
-                    cost = UNLIKELY_COST * (latin + foreign)
-                    if capitals and any(capitals[start:end]):
-                        cost += CAPITAL_COST if part in spellings.whole else UNLIKELY_COST
-                    yield offset + start, offset + end, cost, column, NONE
-                    if end == size and tone_cost and (exact := spellings.exact(part)):
-                        yield offset + start, offset + end + 1, cost + tone_cost, exact, NONE
-            if letters[end - 1] not in spellings.initials:
-                yield offset + end - 1, offset + end, STRAY_LETTER_COST, None, UNKNOWN
-        for start, end, cost, token in self._latin.spans(typed, cuts, latin):
-            yield offset + start, offset + end, cost, None, token
+    def _add_letters(self, graph: Graph, run: Run, among_initials: bool, is_unit: bool) -> None:
+        typed, (start, end) = run[0], run.span()
+        opens, closes, lower = start == 0, end == len(run.string), typed.lower()
+        self._reader.add_edges(
+            graph.edges,
+            len(graph.copies),
+            fold(typed).encode("ascii", "replace"),
+            lower,
+            () if typed == lower else [letter.isupper() for letter in typed],
+            opens,
+            closes,
+            among_initials,
+            is_unit,
+            len(typed) <= LONGEST_CODE and _touches_digit(run),
+            math.inf if closes else _tone_cost(run),
+        )
+        graph.copies += typed
+        graph.ends += range(start + 1, end + 1)
 
     def _is_initial(self, run: Run) -> bool:
         return len(run[0]) == 1 and fold(run[0]) not in self._spellings.whole
+
+
+def _near_keys(layout: Layout) -> dict[str, str]:
+    x, y = layout.to_key_widths
+    keys = [key for key in layout.keys if len(key.label) == 1 and key.label.isalpha()]
+    return {
+        key.label: "".join(
+            other.label
+            for other in keys
+            if abs(other.x - key.x) * x < NEAR and abs(other.y - key.y) * y < NEAR * ROW_HEIGHT
+        )
+        for key in keys
+    }
+
+
+def _is_abbreviated(words: list[Run]) -> bool:
+    letters = fold(" ".join([run[0] for run in words]))
+    initials, syllables = _SYLLABLE.subn("", letters)
+    return len(initials.replace(" ", "")) > max(INITIALS_FOR_A_SYLLABLE * syllables, 1)
 
 
 def _is_unit(found: list[Run], at: int) -> bool:
@@ -101,15 +117,15 @@ def _is_unit(found: list[Run], at: int) -> bool:
     return before[-1:] == ["number"] and found[at][0].lower() in rules().units.split()
 
 
-def _is_code(run: Run) -> bool:
+def _touches_digit(run: Run) -> bool:
     neighbours = run.string[run.start() - 1 : run.start()], run.string[run.end() : run.end() + 1]
-    return len(run[0]) <= LONGEST_CODE and any(map(str.isdigit, neighbours))
+    return any(map(str.isdigit, neighbours))
 
 
-def _tone_cost(run: Run) -> float | None:
-    """Of reading the digit after these letters as their tone; None if there is no such digit."""
+def _tone_cost(run: Run) -> float:
+    """Of reading the digit after these letters as their tone; infinite if there is none."""
     if not (digit := _TONE_DIGITS.match(run.string, run.end())):
-        return None
+        return math.inf
     toneless = _toneless_share(run.string)
     return TONE_COST + LONE_TONE_COST * toneless + NEUTRAL_TONE_COST * (digit[0] in "05")
 

@@ -79,7 +79,7 @@ try:
 except KeyboardInterrupt as stop:
     print(traceback.extract_tb(stop.__traceback__)[-1].line)"""
     stopped_in = subprocess.check_output([sys.executable, "-c", script], text=True, timeout=60)
-    assert "typing.feed(" in stopped_in or "SearchedGraph(" in stopped_in
+    assert "typing.feed(" in stopped_in or "_searcher." in stopped_in
 
 
 @pytest.mark.parametrize("name", ["a b", "a.gz", "a.XZ", "a.bz2", "a.zst", "n" * 255])

@@ -11,21 +11,31 @@ Neighbours::Neighbours(Prepared prepared, size_t token_count)
             "the tables of characters and classes do not fit the model");
 }
 
-NgramModel::Step Neighbours::read(LmState state, std::string_view utf8) const {
-    NgramModel::Step total{0, state};
-    for (size_t at = 0; at < utf8.size(); ++at) {
-        const auto byte = [&](size_t ahead) { return static_cast<uint8_t>(utf8[at + ahead]); };
-        if (byte(0) >> 6 == 0b10) continue;
-        uint32_t number = kNone;
-        if (byte(0) >> 4 == 0b1110 && at + 2 < utf8.size())  // Ours all take three bytes.
-            number =
-                ((byte(0) & 15) << 12 | (byte(1) & 63) << 6 | (byte(2) & 63)) - kFirstCharacter;
-        const bool known = number < kCharacterCount;
-        const NgramModel::Step step =
-            characters_.score(total.next, known ? kFirstToken + number : NgramModel::kUnknown);
-        total = {total.cost + step.cost, known ? step.next : start()};
+static uint32_t first_token(std::string_view utf8) {
+    const auto byte = [&](size_t at) { return static_cast<uint8_t>(utf8[at]); };
+    if (byte(0) >> 4 != 0b1110 || utf8.size() < 3) return NgramModel::kUnknown;  // Ours take three.
+    const uint32_t number =
+        ((byte(0) & 15) << 12 | (byte(1) & 63) << 6 | (byte(2) & 63)) - Neighbours::kFirstCharacter;
+    return number < Neighbours::kCharacterCount ? Neighbours::kFirstToken + number
+                                                : NgramModel::kUnknown;
+}
+
+void Neighbours::read(std::vector<Reading>& readings) const {
+    for (bool more = true; std::exchange(more, false);) {
+        for (const auto& [state, text, cost] : readings)
+            if (!text.empty()) characters_.prefetch(state, first_token(text));
+        for (auto& [state, text, cost] : readings) {
+            if (text.empty()) continue;
+            const uint32_t token = first_token(text);
+            const NgramModel::Step step = characters_.score(state, token);
+            state = token == NgramModel::kUnknown ? start() : step.next;
+            cost += step.cost;
+            characters_.prefetch(state);
+            do text.remove_prefix(1);
+            while (!text.empty() && static_cast<uint8_t>(text[0]) >> 6 == 0b10);
+            more |= !text.empty();
+        }
     }
-    return total;
 }
 
 }  // namespace keyfst

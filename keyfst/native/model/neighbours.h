@@ -3,6 +3,7 @@
 #pragma once
 
 #include <string_view>
+#include <utility>
 
 #include "native/model/ngram.h"
 
@@ -21,19 +22,27 @@ public:
         int8_t bias;                 // added to the word's cost wherever it stands
     };
 
+    struct Reading {
+        LmState state;
+        std::string_view text;  // what is left of it, in UTF-8
+        float cost = 0;
+    };
+
     static bool are_in(Prepared prepared) {
         return !prepared.section<Traits>(Prepared::kTraits).empty();
     }
     // Throws if the sizes disagree.
     Neighbours(Prepared prepared, size_t token_count);
 
+    void prefetch(uint32_t token) const { __builtin_prefetch(&traits_[token]); }
     float bias(uint32_t token) const { return kStep * traits_[token].bias; }
     // Against chance, so below 0 for a likely pair.
     float class_cost(uint32_t first, uint32_t second) const {
         return kStep * pairs_[traits_[first].leading * kClassCount + traits_[second].following];
     }
     LmState start() const { return characters_.start(); }
-    NgramModel::Step read(LmState state, std::string_view utf8) const;
+    // Reads each to its end. They take turns, so that their lookups wait for memory together.
+    void read(std::vector<Reading>& readings) const;
 
 private:
     NgramModel characters_;

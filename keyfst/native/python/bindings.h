@@ -53,6 +53,7 @@ nb::tuple to_python(const Lattice& lattice, uint32_t end);
 void bind_results(nb::module_& module);
 void bind_model(nb::module_& module);
 void bind_graph(nb::module_& module);
+void bind_pinyin(nb::module_& module);
 void bind_swipes(nb::module_& module);
 void bind_keyboard(nb::module_& module);
 void bind_strokes(nb::module_& module);

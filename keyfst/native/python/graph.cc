@@ -1,14 +1,24 @@
-#include "native/search/graph.h"
-
+// Graphs of symbols, and their search.
 #include <nanobind/stl/map.h>
-#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/tuple.h>
 
 #include "native/python/bindings.h"
+#include "native/search/graph_search.h"
 #include "native/search/mixing.h"
 
 namespace keyfst {
 namespace {
+
+// One graph to search, and how.
+struct GraphTask {
+    const Graph& graph;
+    uint32_t length;
+    GraphBeam beam;
+    LmState history;
+    Preceding preceding;
+    Mixture mixture;
+};
 
 // The outcome of one search. It never changes, so threads may share it.
 struct SearchedGraph {
@@ -17,7 +27,120 @@ struct SearchedGraph {
     uint32_t end;
 };
 
-using EdgeTuple = std::tuple<uint32_t, uint32_t, float, const SymbolCosts*, uint32_t>;
+// What all searches of one model's graphs share.
+struct GraphSearcher {
+    const Model& model;
+    FirstSteps first_steps;
+
+    // The search is to run without the interpreter lock.
+    GraphSearch search_of(const Vocabulary& vocabulary) const {
+        require(&vocabulary.model() == &model, "the vocabulary belongs to another model");
+        return {vocabulary, first_steps, [slice = Slice(), nodes = 0u]() mutable {
+                    if (++nodes % kNodesBetweenLooks != 0 || !slice.is_over()) return;
+                    const nb::gil_scoped_acquire acquired;
+                    heed_signals();
+                    slice = Slice();
+                }};
+    }
+
+    static constexpr unsigned kNodesBetweenLooks = 16;  // at the clock
+};
+
+SearchedGraph searched(GraphSearch& search, const Vocabulary& vocabulary, const GraphTask& task) {
+    const uint32_t end = search.run(task.graph, task.length, task.history, task.beam);
+    return {vocabulary,
+            mixed(search.lattice(), end, task.graph.edges(), vocabulary, task.preceding,
+                  task.mixture, task.beam.mixing),
+            end};
+}
+
+nb::list best_paths(const GraphSearcher& searcher, const Vocabulary& vocabulary, nb::tuple tasks,
+                    size_t limit) {
+    const auto all = nb::cast<std::vector<const GraphTask*>>(tasks);
+    std::vector<Candidates> found;
+    {
+        const nb::gil_scoped_release released;
+        GraphSearch search = searcher.search_of(vocabulary);
+        for (const GraphTask* task : all) {
+            require(task != nullptr, "a task is missing");
+            const SearchedGraph each = searched(search, vocabulary, *task);
+            found.push_back(best_candidates(each.lattice, each.end, limit, 0, vocabulary));
+        }
+    }
+    nb::list paths;
+    for (const Candidates& each : found) paths.append(to_python(each));
+    return paths;
+}
+
+void bind_edges(nb::module_& module) {
+    using Symbols = std::shared_ptr<const SymbolCosts>;
+    using EdgeTuple = std::tuple<uint32_t, uint32_t, float, Symbols, uint32_t>;
+    nb::class_<SymbolCosts>(module, "SymbolCosts")
+        .def(
+            "__init__",
+            [](SymbolCosts* self, Array<float, nb::ndim<1>> costs) {
+                std::vector<SymbolCosts::Choice> choices;
+                for (uint32_t symbol = 0; symbol < costs.size(); ++symbol)
+                    choices.push_back({symbol, costs(symbol)});
+                new (self) SymbolCosts(std::move(choices));
+            },
+            "costs"_a)
+        .def(
+            "__init__",
+            [](SymbolCosts* self, const std::map<uint32_t, float>& costs) {
+                std::vector<SymbolCosts::Choice> choices;
+                for (const auto& [symbol, cost] : costs) choices.push_back({symbol, cost});
+                new (self) SymbolCosts(std::move(choices));
+            },
+            "costs"_a)
+        .def("__getitem__",
+             [](const SymbolCosts& self, uint32_t wanted) {
+                 for (const auto [symbol, cost] : self.choices())
+                     if (symbol == wanted) return cost;
+                 return kImpossible;
+             })
+        .def(
+            "below",
+            [](const SymbolCosts& self, float limit) {
+                std::map<uint32_t, float> found;
+                for (const auto [symbol, cost] : self.choices())
+                    if (cost < limit) found[symbol] = cost;
+                return found;
+            },
+            "limit"_a);
+    nb::class_<Graph>(module, "Edges")
+        .def(nb::init<>())
+        .def(
+            "__init__",
+            [](Graph* self, const std::vector<EdgeTuple>& edges) {
+                Graph graph;
+                for (const auto& [from, to, cost, symbols, token] : edges)
+                    graph.add({from, to, cost, symbols, token});
+                new (self) Graph(std::move(graph));
+            },
+            "edges"_a)
+        .def(
+            "add_copy",
+            [](Graph& self, uint32_t from, uint32_t token) {
+                self.add({from, from + 1, 0, nullptr, token});
+            },
+            "source"_a, "token"_a)
+        .def(
+            "until",
+            [](const Graph& self, uint32_t last) {
+                Graph part;
+                for (const Edge& edge : self.edges())
+                    if (edge.to <= last) part.add(edge);
+                return part;
+            },
+            "last"_a)
+        .def("__iter__", [](const Graph& self) {
+            nb::list edges;
+            for (const auto& [from, to, cost, symbols, token] : self.edges())
+                edges.append(EdgeTuple(from, to, cost, symbols, token));
+            return nb::iter(edges);
+        });
+}
 
 }  // namespace
 
@@ -27,54 +150,39 @@ void bind_graph(nb::module_& module) {
     module.attr("CHARACTER_COUNT") = Neighbours::kCharacterCount;
     module.attr("CLASSES") = Neighbours::kClassCount;
     module.attr("NEIGHBOUR_STEP") = Neighbours::kStep;
+    bind_edges(module);
     nb::class_<Mixture>(module, "Mixture")
         .def(nb::init<float, float, float>(), "words"_a, "characters"_a, "classes"_a);
-    nb::class_<SymbolCosts>(module, "SymbolCosts")
+    nb::class_<GraphBeam>(module, "GraphBeam")
+        .def(nb::init<float, float, float, float, uint32_t, float>(), "longest_detour"_a, "spans"_a,
+             "lookups"_a, "width"_a, "junctions"_a, "mixing"_a);
+    nb::class_<GraphTask>(module, "GraphTask")
         .def(
             "__init__",
-            [](SymbolCosts* self, Array<float, nb::ndim<1>> costs) {
-                new (self) SymbolCosts({costs.data(), costs.size()});
+            [](GraphTask* self, const Graph& graph, uint32_t length, GraphBeam beam,
+               LmState history, std::pair<uint32_t, std::string> before, Mixture mixture) {
+                new (self)
+                    GraphTask{graph, length, beam, history, {before.first, before.second}, mixture};
             },
-            "costs"_a)
-        .def("__getitem__", [](const SymbolCosts& self,
-                               size_t symbol) { return self.least + self.above_least.at(symbol); })
+            "edges"_a, "length"_a, "beam"_a, "history"_a, "before"_a, "mixture"_a,
+            nb::keep_alive<1, 2>());
+    nb::class_<GraphSearcher>(module, "GraphSearcher")
         .def(
             "__init__",
-            [](SymbolCosts* self, uint16_t symbols, const std::map<uint16_t, float>& possible) {
-                std::vector<float> costs(symbols, kImpossible);
-                for (const auto& [symbol, cost] : possible) costs.at(symbol) = cost;
-                new (self) SymbolCosts(costs);
+            [](GraphSearcher* self, const Model& model) {
+                new (self) GraphSearcher{model, FirstSteps(model.lexicon)};
             },
-            "symbols"_a, "possible"_a);
-    nb::class_<SearchedGraph>(module, "SearchedGraph")
+            "model"_a, nb::keep_alive<1, 2>())
         .def(
-            "__init__",
-            [](SearchedGraph* self, const Vocabulary& vocabulary, Beam beam, LmState history,
-               nb::list edge_list, uint32_t length, std::pair<uint32_t, std::string_view> before,
-               Mixture mixture) {
-                const nb::tuple held(edge_list);
-                std::vector<Edge> edges;
-                edges.reserve(held.size());
-                for (const nb::handle item : held) {
-                    const auto [from, to, cost, symbols, token] = nb::cast<EdgeTuple>(item);
-                    edges.push_back({from, to, cost, symbols, token});
-                }
+            "search",
+            [](const GraphSearcher& self, const Vocabulary& vocabulary, const GraphTask& task) {
                 const nb::gil_scoped_release released;
-                Search search(vocabulary.model(), beam);
-                const auto pause = [slice = Slice()]() mutable {
-                    if (!slice.is_over()) return;
-                    const nb::gil_scoped_acquire acquired;
-                    heed_signals();
-                    slice = Slice();
-                };
-                const uint32_t end =
-                    search_graph(search, vocabulary, history, edges, length, pause);
-                Lattice lattice = mixed(search.lattice(), end, edges, vocabulary,
-                                        {before.first, before.second}, mixture, beam.width);
-                new (self) SearchedGraph{vocabulary, std::move(lattice), end};
+                GraphSearch search = self.search_of(vocabulary);
+                return searched(search, vocabulary, task);
             },
-            "vocabulary"_a, "beam"_a, "history"_a, "edges"_a, "length"_a, "before"_a, "mixture"_a,
-            nb::keep_alive<1, 2>())
+            "vocabulary"_a, "task"_a, nb::keep_alive<0, 2>())
+        .def("best_paths", &best_paths, "vocabulary"_a, "tasks"_a, "limit"_a);
+    nb::class_<SearchedGraph>(module, "SearchedGraph")
         .def(
             "candidates",
             [](const SearchedGraph& self, size_t limit) {

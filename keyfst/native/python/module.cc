@@ -9,4 +9,5 @@ NB_MODULE(_native, module) {
     keyfst::bind_strokes(module);
     keyfst::bind_typing(module);
     keyfst::bind_graph(module);
+    keyfst::bind_pinyin(module);
 }

@@ -1,30 +1,53 @@
-// The search, run over an input graph that was built elsewhere, as pinyin's syllables are.
+// An input graph that was built elsewhere, as pinyin's syllables are.
 #pragma once
 
-#include <functional>
+#include <algorithm>
+#include <memory>
 
-#include "native/search/search.h"
+#include "native/basics.h"
 
 namespace keyfst {
 
-struct SymbolCosts {
-    explicit SymbolCosts(View<float> costs);
+inline void lower(float& cost, float rival) { cost = std::min(cost, rival); }
 
-    std::vector<float> above_least;
-    float least = kImpossible;
+// The symbols that an edge may read, cheapest first.
+class SymbolCosts {
+public:
+    struct Choice {
+        uint32_t symbol;
+        float cost;
+    };
+
+    // Of a symbol that is given twice, the cheaper counts. Throws if none is possible.
+    explicit SymbolCosts(std::vector<Choice> choices);
+
+    View<Choice> choices() const { return choices_; }
+    float least() const { return choices_[0].cost; }
+    uint32_t highest_symbol() const { return highest_symbol_; }
+
+private:
+    std::vector<Choice> choices_;
+    uint32_t highest_symbol_;
 };
 
 struct Edge {
     uint32_t from, to;
     float cost;
-    const SymbolCosts* symbols;  // Reads one of these. Without them, the edge
-    uint32_t token;              // copies its input as this token or, if kNone, skips it.
+    std::shared_ptr<const SymbolCosts> symbols;  // Reads one of these. Without them, the edge
+    uint32_t token = kNone;  // copies its input as this token or, if kNone, skips it.
+
+    bool copies() const { return !symbols && token != kNone; }
 };
 
-// Nodes are input positions, from 0 to `length`. Edges run forwards and are sorted by `to`.
-// Returns the lattice's last junction. `pause` is called before each node, and may throw.
-uint32_t search_graph(
-    Search& search, const Vocabulary& vocabulary, LmState history, View<Edge> edges,
-    uint32_t length, const std::function<void()>& pause = [] {});
+// Nodes are positions in the input. Edges run forwards.
+class Graph {
+public:
+    // Quickest if they come in the order of their ends.
+    void add(Edge edge);
+    View<Edge> edges() const { return edges_; }  // sorted by `to`
+
+private:
+    std::vector<Edge> edges_;
+};
 
 }  // namespace keyfst

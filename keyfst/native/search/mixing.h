@@ -1,7 +1,10 @@
 // Mixing a model's `Neighbours` into the costs of a lattice that was searched without them.
 #pragma once
 
+#include <string>
+
 #include "native/search/graph.h"
+#include "native/search/lattice.h"
 
 namespace keyfst {
 
@@ -13,12 +16,12 @@ struct Mixture {
 // What ends the text before the input.
 struct Preceding {
     uint32_t token;
-    std::string_view characters;
+    std::string characters;
 };
 
 // Of the paths to `end` that a search of `edges` found, those within `beam` of the best, with their
 // new costs. Words that the language model lacks, such as a user's own, keep theirs.
 Lattice mixed(const Lattice& lattice, uint32_t end, View<Edge> edges, const Vocabulary& vocabulary,
-              Preceding preceding, Mixture mixture, float beam);
+              const Preceding& preceding, Mixture mixture, float beam);
 
 }  // namespace keyfst

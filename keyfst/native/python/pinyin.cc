@@ -1,0 +1,51 @@
+// Reading typed pinyin, and its context.
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/set.h>
+#include <nanobind/stl/string_view.h>
+
+#include "native/pinyin/letters.h"
+#include "native/python/bindings.h"
+
+namespace keyfst {
+namespace {
+
+// The token and the length of the longest word that ends `text`; else of its last character.
+std::pair<uint32_t, size_t> last_word(const Model& model, std::string_view text) {
+    const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
+    for (; !text.empty(); text.remove_prefix(1)) {
+        if (!starts_character(text[0])) continue;
+        if (const uint32_t token = Words(model).seek(text); token != kNone)
+            return {token, std::count_if(text.begin(), text.end(), starts_character)};
+    }
+    return {NgramModel::kUnknown, 1};
+}
+
+}  // namespace
+
+void bind_pinyin(nb::module_& module) {
+    module.attr("LONGEST_SPELLING") = Spellings::kLongest;
+    module.def("last_word", &last_word, "model"_a, "text"_a);
+    nb::class_<LetterReader>(module, "LetterReader")
+        .def(
+            "__init__",
+            [](LetterReader* self, const Model& model, const Spellings::Table& complete,
+               const Spellings::Table& initials, const std::set<std::string>& whole,
+               const std::map<std::string, std::string>& near_keys) {
+                new (self) LetterReader(model, {complete, initials, whole, near_keys});
+            },
+            "model"_a, "complete"_a, "initials"_a, "whole"_a, "near_keys"_a, nb::keep_alive<1, 2>())
+        .def(
+            "add_edges",
+            [](const LetterReader& self, Graph& graph, uint32_t node, nb::bytes letters,
+               std::string lower, std::vector<bool> capitals, bool opens, bool closes,
+               bool among_initials, bool unit, bool code, float tone_cost) {
+                self.add_edges({std::string(letters.c_str(), letters.size()), std::move(lower),
+                                std::move(capitals), node, opens, closes, among_initials, unit,
+                                code, tone_cost},
+                               graph);
+            },
+            "edges"_a, "node"_a, "letters"_a, "lower"_a, "capitals"_a, "opens"_a, "closes"_a,
+            "among_initials"_a, "unit"_a, "code"_a, "tone_cost"_a);
+}
+
+}  // namespace keyfst

@@ -10,8 +10,10 @@ CHARACTER, PAIR = 0.008, 0.2
 
 
 class Echoes:
+    """The characters of one context, and its pairs of them."""
+
     def __init__(self, context: str) -> None:
-        context = context[-CONTEXT:]
+        context = "".join(context[-CONTEXT:].split())
         self._last, self._said = context[-1:], set(context)
         self._following: defaultdict[str, set[str]] = defaultdict(set)
         for first, second in pairwise(context):

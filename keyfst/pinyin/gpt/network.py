@@ -20,10 +20,11 @@ COMMON_TOKENS = 2048  # In the bundled GPT, they hold about 96% of the probabili
 
 
 class Matrix:
-    """Rows of floats, or of 8-bit integers with a scale for each."""
+    """Floats, or 8-bit integers with a scale for each output. An embedding's are its rows."""
 
     def __init__(self, weights: dict[str, Array], name: str) -> None:
-        self.values, self.scales = weights[f"{name}.weight"], weights.get(f"{name}.weight.scale")
+        self.values = weights[f"{name}.weight"]
+        self.scales = weights[f"{name}.weight.scale"] if self.values.dtype == np.int8 else None
 
     def rows(self, numbers: Array) -> Array:
         rows = self.values.take(numbers, 0).astype(np.float32)
@@ -84,7 +85,7 @@ def _forward_pass(checkpoint: Checkpoint, head: Matrix, summed: Array) -> Comput
 
 
 def _likeliest(head: Matrix, count: int) -> Array:
-    """Training pushes the rows of all rare tokens the same way, which is thus that of the mean."""
+    """Training pushes all rare tokens' rows one way, so those lie furthest along the mean row."""
     if head.scales is None:
         return np.arange(len(head.values))  # Weights in floats are for exact scores.
     mean = np.einsum("tw,t->w", head.values, head.scales)

@@ -115,9 +115,6 @@ class Predictor:
 
     def _rivals(self, length: int) -> Array | list[int]:
         """The tokens of a constrained model's softmax, where the next pinyin is known."""
-        known = self._scorer.vocabulary.habits.constrained and length < len(self._syllables)
-        return (
-            self._scorer.allowed(syllable)
-            if known and (syllable := self._syllables[length])
-            else []
-        )
+        syllable = self._syllables[length] if length < len(self._syllables) else None
+        constrained = self._scorer.vocabulary.habits.constrained
+        return self._scorer.allowed(syllable) if constrained and syllable else []

@@ -87,7 +87,7 @@ def _with_blanks(alive: list[Hypothesis], acceptor: Acceptor, plan: Plan) -> lis
 def _gpt_costs(
     going: list[Hypothesis], acceptor: Acceptor, predictor: Predictor, echoes: Echoes
 ) -> dict[str, dict[str, float]]:
-    """For each of their texts, those of all the characters that may come next."""
+    """After each of their texts, the cost of every character that may come next."""
     junctions = {each.junction for each in going if not each.rest}
     following = {arc.text[0] for junction in junctions for arc in acceptor.words[junction]}
     characters = "".join(sorted(following | {each.rest[:1] for each in going}))
@@ -103,11 +103,8 @@ def _steps(
     going: list[Hypothesis], acceptor: Acceptor, costs: dict[str, dict[str, float]], plan: Plan
 ) -> list[Step]:
     """Those within the beam, the most promising first."""
-    gpt_weight, lattice_weight, lookahead = (
-        plan.gpt_weight,
-        plan.lattice_weight,
-        plan.lookahead_weight,
-    )
+    gpt_weight, lattice_weight = plan.gpt_weight, plan.lattice_weight
+    lookahead = plan.lookahead_weight
     steps: list[Step] = []
     limit = math.inf
     for each in going:
@@ -122,11 +119,8 @@ def _steps(
                     steps.append((promise, cost, each, arc, arc.text))
         limit = min(limit, steps[-1][0] + plan.beam)
     steps.sort(key=itemgetter(0))
-    return [
-        step
-        for step in steps[: STEPS_FOR_A_PREFIX * plan.width]
-        if step[0] <= steps[0][0] + plan.beam
-    ]
+    limit = steps[0][0] + plan.beam
+    return [step for step in steps[: STEPS_FOR_A_PREFIX * plan.width] if step[0] <= limit]
 
 
 def _taken(steps: list[Step], acceptor: Acceptor, memory: int, plan: Plan) -> list[Hypothesis]:

@@ -11,7 +11,6 @@ NO_PARENT = -1
 FIRST_CAPACITY = 128
 MOST_UNUSED = 48  # Each costs a little in every attention; dropping them costs a copy of the rest.
 
-
 Node = tuple[int, int, int, int]  # Its parent's number, its token, its position and its pinyin.
 
 
@@ -67,9 +66,8 @@ class PrefixTree:
                 masks[number] = masks[parent]
             masks[number, number] = 0
         x = self._network.embed(*np.array(nodes).T[1:])
-        self._hidden[first:end], self._sums[first:end] = self._cache.forward(
-            x, masks[first:end, :end]
-        )
+        outputs = self._cache.forward(x, masks[first:end, :end])
+        self._hidden[first:end], self._sums[first:end] = outputs
         self._numbers.update(zip(nodes, range(first, end), strict=True))
 
     def _allocate(self, capacity: int) -> None:

@@ -32,6 +32,7 @@ LISTED_FORMS, HELD_FORMS = 100_000, 3_000_000
 # Such a dictionary has no frequencies. A form is likelier if it is short, if it is the stem, and if
 # the stem's other forms are in use. These are round numbers.
 COST_OF_LETTER, STEM_ODDS, UNUSED, USE_POWER = 0.4, 3, 1e-7, 0.6
+SHORTEST_OFFENCE = 4
 MOST_PAIR_COUNT = 4  # A list's pairs are a few of many, and must leave room for the others.
 _COUNTED = re.compile(r"(\S+\t\d+\r?\n){20}")
 
@@ -121,9 +122,7 @@ class WordLists:
                 weights = _best(weights, HELD_FORMS)
         if not weights:
             raise InputError("the dictionary holds no words; check its .dic file", dictionary.path)
-        self._offensive |= {
-            w for w in shunned if w not in weights and self._lower(w) not in weights
-        }
+        self._offensive.update(filter(_may_offend, shunned.difference(weights)))
         listed = _best(weights, LISTED_FORMS)
         scale = UNRANKED_SHARE / sum(listed.values())
         self.forms = weights | self.forms
@@ -149,6 +148,11 @@ def _opens_with(pattern: re.Pattern[str], path: files.StrPath) -> bool:
     """Only a file can be read twice."""
     opening = files.opening(path, 4096) if Path(path).is_file() else b""
     return bool(pattern.match(re.sub(r"(?m)^#.*\n", "", opening.decode(errors="replace"))))
+
+
+def _may_offend(word: str) -> bool:
+    """Dictionaries also keep km, XIXe and qu' from suggestions. Those are merely not added."""
+    return len(word) >= SHORTEST_OFFENCE and word.isalpha() and word.islower()
 
 
 def _best(weights: Mapping[str, float], count: int) -> dict[str, float]:

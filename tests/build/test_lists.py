@@ -37,7 +37,7 @@ SFX A а ой а
 PFX N Y 1
 PFX N 0 не .
 """
-STEMS = "6\nсобака/A\nкнига/A\nправда/AN\nМосква/A\nгадина/A!\nкнигой/*\n"
+STEMS = "6\nсобака/A\nкнига/A\nправда/AN\nМосква/A\nгадина/A!\nкнигой/*\nкм/!\n"
 
 
 @pytest.fixture
@@ -105,6 +105,12 @@ def test_a_hunspell_dictionary_alone(built, monkeypatch, listed):
     assert "книгами" in offered(decoder, "книг")
     assert "книгой" not in offered(decoder, "книг")
     assert "гадину" not in offered(decoder, "гадин")
+
+
+def test_only_words_that_may_offend_are_hidden(built):
+    listings = lists.WordLists(["ru.dic"], Language.load("ru"))
+    listings.frequencies()
+    assert listings.language.offensive == "гадина гадинами гадиной гадину"
 
 
 def test_forms_of_a_stem_in_use_rank_higher(built):

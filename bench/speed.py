@@ -124,7 +124,7 @@ def taps(places):
         for beam in beams:
             systems[name, beam] = partial(ours, options=("-m", model, "--beam", beam), hyphens=" ")
     figures = race(places, "German taps (simulated)", log, "tap", systems)
-    rivals = (KALDI, "12"), (KALDI_SLIPS, "12"), (TEXTBOOK, "4")
+    rivals = (KALDI, "12"), (KALDI_SLIPS, "8"), (TEXTBOOK, "4")
     pairs = [(rival, as_accurate(figures, rival, same)) for rival in rivals]
     pairs += [(rival, (bundled, 12)) for rival in ((KALDI, "20"), (KALDI_SLIPS, "12"))]
     show_ratios("At the peer's WER on its model, and with keyfst's defaults", figures, pairs)

@@ -23,7 +23,8 @@ from bench.harness import REPEATS, Places
 BENCHMARKS = {
     function.__name__: function
     for function in (
-        *(speed.taps, speed.swipes, pinyin_speed.pinyin, pinyin_gpt.gpt, building.building),
+        *(speed.taps, speed.swipes, pinyin_speed.pinyin, pinyin_gpt.gpt),
+        *(building.building, building.scaling),
         *(accuracy.accuracy, accuracy.splitting, accuracy.experiment, languages.languages),
         *(pinyin_touch.pinyin_touch, pinyin_accuracy.pinyin_readings, pinyin_accuracy.pinyin_paper),
         *(everyday.misspellings, everyday.chat),

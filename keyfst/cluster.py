@@ -2,6 +2,7 @@
 
 import io
 import logging
+import math
 import pickle
 import time
 import uuid
@@ -110,12 +111,15 @@ class Cluster(Workers):
         self._submit = self._send
         return self
 
-    def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    def map(
+        self, function: Callable[[T], R], items: Iterable[T], most_ahead: float = math.inf
+    ) -> Iterator[R]:
         shipment = _Shipment(function)
         self._client.register_plugin(shipment)
         self._stack.callback(self._recall, shipment.name)
         # As bytes, Dask need not search each item for tasks of its own.
-        for result in super().map(partial(_run, shipment.name), map(pickle.dumps, items)):
+        sent = map(pickle.dumps, items)
+        for result in super().map(partial(_run, shipment.name), sent, most_ahead):
             if isinstance(result, InputError):
                 raise result
             yield cast(R, result)
@@ -123,7 +127,9 @@ class Cluster(Workers):
     def _send(self, function: Callable[[T], R], item: T) -> Any:
         if self._client.status != "running":
             raise self._lost("the scheduler is gone")
-        return self._client.submit(function, item, pure=False)
+        with warnings.catch_warnings():  # Its advice is for data that several tasks share.
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return self._client.submit(function, item, pure=False)
 
     def _result(self, future: Any) -> Any:
         """Dask itself would wait for ever for another worker."""

@@ -80,12 +80,16 @@ def read_bytes(path: StrPath) -> bytes:
         return file.read().removeprefix(codecs.BOM_UTF8)
 
 
+def _is_too_long(line: bytes) -> bool:
+    return len(line) > MAX_LINE_CHARACTERS < len(line.decode(errors="replace"))
+
+
 def read_byte_lines(path: StrPath) -> Iterator[tuple[int, bytes]]:
     """Number and bytes of each line of a file, plain or compressed; "-" is standard input."""
     number = 0
     with _reading(path) as file:
         while line := file.readline(4 * MAX_LINE_CHARACTERS + 4):
-            if len(line) > MAX_LINE_CHARACTERS < len(line.decode(errors="replace")):
+            if _is_too_long(line):
                 raise InputError(_LONG_LINE, path, number + 1)
             if number == 0:
                 line = line.removeprefix(codecs.BOM_UTF8)
@@ -146,18 +150,18 @@ def read_line_blocks(path: StrPath, size: int) -> Iterator[Lines]:
     number, start, end = 1, 0, 0
     with _reading(path) as file:
         while data := file.read(size) + file.readline(4 * MAX_LINE_CHARACTERS + 4):
+            start_of_last = data.rfind(b"\n", 0, -1) + 1
+            if _is_too_long(data[start_of_last:]):
+                raise InputError(_LONG_LINE, path, number + data.count(b"\n", 0, start_of_last))
             if number == 1:
                 data = data.removeprefix(codecs.BOM_UTF8)
             if b"\r" in data:
                 data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
             data += b"" if data.endswith(b"\n") else b"\n"
-            lines, last = data.count(b"\n"), data[data.rfind(b"\n", 0, -1) + 1 :]
-            if len(last) > MAX_LINE_CHARACTERS < len(last.decode(errors="replace")):
-                raise InputError(_LONG_LINE, path, number + lines - 1)
             with suppress(OSError):  # A pipe has no place.
                 end = os.lseek(file.fileno(), 0, os.SEEK_CUR)
             yield Lines(data, os.fspath(path), number, end - start)
-            number, start = number + lines, end
+            number, start = number + data.count(b"\n"), end
 
 
 def chunked(items: Iterable[T], size: int, size_of: Callable[[T], int]) -> Iterator[list[T]]:

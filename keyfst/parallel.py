@@ -1,5 +1,6 @@
 """Running one function over a stream of work, in order and in bounded memory."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
@@ -36,7 +37,10 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
-    def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    def map(
+        self, function: Callable[[T], R], items: Iterable[T], most_ahead: float = math.inf
+    ) -> Iterator[R]:
+        """Items are taken ahead of the results: two for each job, or `most_ahead`."""
         if self._submit is None:
             yield from map(function, items)
             return
@@ -51,7 +55,7 @@ class Workers:
             except InputError as error:  # As on one thread, what was read before it comes first.
                 fault = error
                 break
-            if len(pending) > 2 * self.jobs:
+            if len(pending) > min(2 * self.jobs, most_ahead):
                 yield self._result(pending.popleft())
         while pending:
             yield self._result(pending.popleft())

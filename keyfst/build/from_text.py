@@ -3,7 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from keyfst.lexicon.units import HYPHEN, NUMBER_TEXT, RESERVED, UNKNOWN_TEXT, Un
 from keyfst.lm_build.corpus import Corpus
 from keyfst.lm_build.frequencies import as_unigrams
 from keyfst.lm_build.ngrams import END
+from keyfst.lm_build.progress import FINISH
 from keyfst.lm_build.workspace import Workspace
 from keyfst.model.stored import StoredModel
 
@@ -76,6 +77,10 @@ def build_model(
 def model_of(material: Material, settings: Settings) -> StoredModel:
     corpus, language = material.corpus, material.language
     seen = dict(zip(corpus.words[1:], corpus.counts()[1:].tolist(), strict=True))
+    # In a large corpus, many a common compound finds no room among the units. It is split too.
+    left_out = sorted(seen.values(), reverse=True)[settings.max_units :][:1]
+    settings = replace(settings, whole_count=max(settings.whole_count, 1 + sum(left_out)))
+    corpus.workspace.tidy()
     listed = as_unigrams(material.listed)
 
     decompounder = None
@@ -112,6 +117,8 @@ def model_of(material: Material, settings: Settings) -> StoredModel:
     )
     del analyses, priors
     log.info("Building the lexicon")
+    corpus.workspace.progress.advance(FINISH, 0)
+    corpus.workspace.tidy()
     forms = rare_words(material.forms, grammar.tokens, FORMS_FOR_UNIT * settings.max_units)
     stored = keyboard_model(grammar, language, decompounder, material.sources, forms)
     if material.typos or material.misspellings:
@@ -119,6 +126,7 @@ def model_of(material: Material, settings: Settings) -> StoredModel:
         stored.mistakes = stored_mistakes(
             texts, material.right, material.typos, material.misspellings
         )
+    corpus.workspace.tidy()
     return stored
 
 

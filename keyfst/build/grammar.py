@@ -14,6 +14,7 @@ from keyfst.lexicon.units import RESERVED, Unit, is_word, sort_key
 from keyfst.lm_build.corpus import Corpus
 from keyfst.lm_build.counts import Counts
 from keyfst.lm_build.kneser_ney import Vocabulary, estimate
+from keyfst.lm_build.progress import COUNT, FINISH, LOOK_UP, PRUNE, READ, SORT, Pass
 from keyfst.lm_build.prune import prune, quantise, recompute_backoffs
 from keyfst.lm_build.restraint import ROOM, restrain
 from keyfst.lm_build.weighting import WordWeights
@@ -38,6 +39,12 @@ class Limits:
             raise InputError(f"choose an order from 2 to {MAX_ORDER}")
         if not 0 <= self.word_classes <= MAX_CLASSES:
             raise InputError(f"choose 0 to {MAX_CLASSES} word classes")
+
+    @property
+    def passes(self) -> list[Pass]:
+        """Those that a build makes, for a progress bar."""
+        passes = [READ, SORT, COUNT, PRUNE, *[LOOK_UP] * 3, FINISH]
+        return passes + [SORT, COUNT, *[LOOK_UP] * (self.order + 2)] * bool(self.word_classes)
 
 
 def train_grammar(
@@ -74,6 +81,7 @@ def train_grammar(
     text = TokenText(corpus, analyses, analyse_rare, index, weights)
     is_mark = np.array([unit.text in marks for unit in tokens])
     known_pairs = [(index[a], index[b]) for a, b in pairs if a in index and b in index]
+    corpus.workspace.tidy()
     counted = Counts(text, limits.order, np.flatnonzero(is_mark), known_pairs, corpus.workspace)
     estimated = estimate(counted, vocabulary, limits.renormalize)
     if estimated.used_fallback and any(map(is_word, corpus.words)):
@@ -81,6 +89,7 @@ def train_grammar(
             "the corpus is too small to estimate discounts; using fixed ones", stacklevel=2
         )
 
+    corpus.workspace.tidy()
     room = limits.max_ngrams - int(ROOM * limits.max_ngrams)
     if limits.word_classes:
         classes = cluster(counted, vocabulary, limits.word_classes, apart=is_mark)

@@ -96,7 +96,7 @@ def read_material(
 
     log.info("Reading the text")
     if word_lists and not texts:
-        corpus = index_words([NO_TEXT])
+        corpus = index_words([NO_TEXT], workspace)
     else:
         most_words = None if annotated else most_words
         corpus = read_corpus(paths[: len(texts)], split, workspace or Workspace(), most_words)
@@ -116,6 +116,7 @@ def read_material(
         paths.append(sources.vocabulary)
 
     log.info("Checking the vocabulary")
+    corpus.workspace.tidy()
     words = clean_words(corpus, weighted, dictionary, language, rewrite=not annotated)
     ranked = any(listed.ranked for listed in lists)
     weights = weighting.WordWeights(

@@ -15,8 +15,11 @@ from keyfst.errors import InputError
 from keyfst.evaluation.tables import table
 from keyfst.experiment import HEADINGS, Experiment
 from keyfst.language import Language
+from keyfst.lm_build import progress
 from keyfst.lm_build.workspace import DEFAULT_MEMORY, Workspace
 from keyfst.model import Model
+from keyfst.model.stored import StoredModel
+from keyfst.parallel import Workers
 from keyfst.spatial.layout import Layout
 
 
@@ -24,6 +27,8 @@ def build(options: Namespace) -> None:
     extras = options.vocabulary or options.dictionary or options.held_out or options.misspellings
     if (options.texts or extras) if options.arpa else not (options.texts or options.words):
         raise InputError("give a corpus or --words; or --arpa with no other files than --words")
+    if options.arpa and options.memory:
+        raise InputError("an ARPA file is read whole; leave out --memory")
     show_stages()
     language, renormalize = Language.load(options.lang), not options.no_renormalize
     Layout.of_language(language)  # So that a fault in it costs no time.
@@ -43,14 +48,19 @@ def build(options: Namespace) -> None:
         if options.arpa:
             model = import_arpa(options.arpa, language, renormalize, _sources(options).word_lists)
         else:
-            workspace = Workspace(
-                options.memory or DEFAULT_MEMORY, options.jobs, workers if workers.remote else None
-            )
-            material = read_material(
-                _sources(options), language, settings.annotated, workspace, settings.most_words
-            )
-            model = model_of(material, settings)
+            model = _from_text(options, language, settings, workers if workers.remote else None)
         model.write(output)
+
+
+def _from_text(
+    options: Namespace, language: Language, settings: Settings, cluster: Workers | None
+) -> StoredModel:
+    with progress.shown(settings.passes) as bar:
+        workspace = Workspace(options.memory or DEFAULT_MEMORY, options.jobs, cluster, bar)
+        material = read_material(
+            _sources(options), language, settings.annotated, workspace, settings.most_words
+        )
+        return model_of(material, settings)
 
 
 def compare(options: Namespace) -> None:

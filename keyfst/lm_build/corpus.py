@@ -49,7 +49,7 @@ class Corpus:
         tally = _Tally(workspace.kept_bytes // TALLIED_WORD_BYTES)
         for number, (source, piece) in enumerate(p for p in pieces if len(p[1].text)):
             tally.add(piece.words, piece.counts[0])
-            self._spill.put(("words", number), (" ".join(piece.words), piece.counts))
+            self._spill.put(("words", number), (piece.words, piece.counts))
             self._spill.put(("text", number), piece.text)
             self._pieces[source].append(number)
         self.words = tally.commonest(most_words)
@@ -63,11 +63,10 @@ class Corpus:
 
     def _number_words(self) -> None:
         index = dict(zip(self.words, count()))
-        rare = index.get(RARE, len(index))
-        self._counts = np.zeros((2, len(index) + 1), np.int64)
+        rare = len(index)
+        self._counts = np.zeros((2, rare + 1), np.int64)
         for number in (number for numbers in self._pieces for number in numbers):
-            joined, counts = self._spill.pop(("words", number))
-            words = joined.split(" ")
+            words, counts = self._spill.pop(("words", number))
             numbers = np.fromiter(map(index.get, words, repeat(rare)), np.int32, len(words))
             left_out = {at: words[at] for at in np.flatnonzero(numbers == rare).tolist()}
             self._spill.put(("numbers", number), (numbers, counts))
@@ -163,14 +162,15 @@ def read_corpus(
     most_words: int | None = None,
 ) -> Corpus:
     """Each file is a source. `split` cuts text that has spaces between its words."""
-    sizes, sources = list(map(_size, paths)), []
+    total, sources = sum(map(_size, paths)), []
 
     def blocks() -> Iterator[files.Lines]:
         for source, path in enumerate(paths):
             for block in files.read_line_blocks(path, BLOCK_BYTES):
                 sources.append(source)
-                workspace.progress.advance(progress.READ, block.file_bytes / max(sum(sizes), 1))
+                workspace.progress.advance(progress.READ, total and block.file_bytes / total)
                 yield block
+        workspace.progress.advance(progress.READ, 0 if total else 1)  # A pipe has no size.
 
     pieces = enumerate(workspace.share_out(Cutter(split, 2 * workspace.kept_bytes), blocks()))
     return Corpus(((sources[at], piece) for at, piece in pieces), len(paths), workspace, most_words)
@@ -182,6 +182,6 @@ def _size(path: files.StrPath) -> int:
     return 0
 
 
-def index_words(blocks: Iterable[Sequence[str]]) -> Corpus:
+def index_words(blocks: Iterable[Sequence[str]], workspace: Workspace | None = None) -> Corpus:
     """A corpus of one source, from blocks of words."""
-    return Corpus(((0, Piece.of(words)) for words in blocks), 1, Workspace())
+    return Corpus(((0, Piece.of(words)) for words in blocks), 1, workspace or Workspace())

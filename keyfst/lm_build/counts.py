@@ -160,7 +160,7 @@ class Counts:
         groups = [asked[start:stop] for start, stop in pairwise(bounds) if stop > start]
         questions = zip(self.shards(np.diff(bounds) > 0), groups, strict=True)
         found = self.workspace.map(lambda q: answer(q[0][0], grams.take(q[1], axis=0)), questions)
-        tracked = self.workspace.progress.track(progress.LOOK_UP, found, len(groups))
+        tracked = self.workspace.progress.track(progress.LOOK_UP, found, self.shard_count)
         for rows, values in zip(groups, tracked, strict=True):
             answers[rows] = values
 

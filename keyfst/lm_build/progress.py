@@ -1,5 +1,7 @@
 """One progress bar for all the passes that a build makes over its text."""
 
+import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
@@ -12,9 +14,9 @@ class Pass(NamedTuple):
     work: float  # Against the others', as measured on English.
 
 
-READ = Pass("Reading the text", 8)
+READ = Pass("Reading the text", 7)
 SORT = Pass("Sorting n-grams", 3)
-COUNT = Pass("Counting n-grams", 5)
+COUNT = Pass("Counting n-grams", 4)
 PRUNE = Pass("Estimating and pruning", 2)
 LOOK_UP = Pass("Looking up n-grams", 1)
 FINISH = Pass("Building the lexicon", 2)
@@ -41,14 +43,20 @@ class Progress:
 @contextmanager
 def shown(plan: Iterable[Pass]) -> Iterator[Progress]:
     """A bar for these passes, if someone is watching. Messages appear above it."""
+    if not sys.stderr.isatty():
+        yield Progress()
+        return
     from tqdm.contrib.logging import tqdm_logging_redirect
 
-    with tqdm_logging_redirect(
-        total=sum(step.work for step in plan),
-        bar_format="{desc:22} {percentage:3.0f}% |{bar}| {elapsed} so far, {remaining} left",
-        smoothing=0,
-        miniters=0,
-        leave=False,
-        disable=None,
-    ) as bar:
-        yield Progress(None if bar.disable else bar)
+    with (
+        tqdm_logging_redirect(
+            total=sum(step.work for step in plan),
+            bar_format="{desc:22} {percentage:3.0f}% |{bar}| {elapsed} so far, {remaining} left",
+            smoothing=0,
+            miniters=0,
+            leave=False,
+        ) as bar,
+        warnings.catch_warnings(),
+    ):
+        warnings.showwarning = bar.external_write_mode(sys.stderr)(warnings.showwarning)
+        yield Progress(bar)

@@ -22,7 +22,7 @@ ROUNDS, MOVING_SHARE = 14, 0.6  # If all words moved at once, they would swap pl
 SHARE = 0.35  # Of the classes, in the mixture.
 PRIOR_SHARE = 0.3  # What a word list's count is worth within a class.
 SURPLUS = 2  # So many times the final n-grams are mixed, and then pruned again.
-CHUNK = 20_000
+CHUNK, ASKED_AT_ONCE = 20_000, 500_000
 
 
 def cluster(counts: Counts, vocabulary: Vocabulary, size: int, apart: Array) -> Array:
@@ -127,10 +127,16 @@ class ClassModel:
         lower = np.bincount(self._classes, np.exp(-table.cost[table.unigrams]))[None]
         lower = lower.astype(np.float32)
         for length, model in enumerate(self._models[:2], 1):
-            every = np.indices([self._size] * (length + 1), np.int16).reshape(length + 1, -1).T
-            parts = np.array_split(every, 1 + len(every) // 500_000)
-            own = np.concatenate([np.exp(-model.costs(part), dtype=np.float32) for part in parts])
-            own = own.reshape(-1, *lower.shape)
-            ratio = 1 - SHARE + SHARE * own / lower
+            own = self._chances(model, length).reshape(-1, *lower.shape)
+            ratio = 1 - SHARE + SHARE * own / lower.clip(min=1e-30)  # That of <s> is 0.
             yield (lower * (ratio * np.log(ratio) - ratio + 1)).reshape(-1, self._size)
             lower = own.reshape(-1, self._size)
+
+    def _chances(self, model: Estimate, length: int) -> Array:
+        """Of each class after each history of one class or two."""
+        shape = [self._size] * (length + 1)
+        # By the history's last class, so that each part needs few shards.
+        every = np.indices(shape, np.int16).swapaxes(1, length).reshape(length + 1, -1).T
+        parts = np.array_split(every, 1 + len(every) // ASKED_AT_ONCE)
+        chances = np.concatenate([np.exp(-model.costs(part), dtype=np.float32) for part in parts])
+        return chances.reshape(shape).swapaxes(0, length - 1)

@@ -8,6 +8,7 @@ import pytest
 
 from keyfst import InputError, cluster, files
 from keyfst.cluster import Cluster
+from keyfst.lm_build import corpus, reading
 from keyfst.spatial.layout import Layout
 
 LOG = (files.DATA / "samples" / "de-tap.jsonl").read_text("utf-8") * 150
@@ -64,7 +65,7 @@ def test_a_rescorer_travels_to_the_workers(run, dask, german, tmp_path):
     assert (tmp_path / "remote.far").read_bytes() == (tmp_path / "local.far").read_bytes()
 
 
-def test_each_command_gives_the_local_output(run, dask, german, german_text, tmp_path):
+def test_each_command_gives_the_local_output(run, dask, german, tmp_path):
     (tmp_path / "cases").write_text('{"pinyin": "wo men", "text": "我们"}\n' * 120, "utf-8")
     run("words", "learn", tmp_path / "words", "Pflaumenkuchen")
     for command in (
@@ -79,18 +80,17 @@ def test_each_command_gives_the_local_output(run, dask, german, german_text, tmp
         "line 1201"
         in run("decode", "-", "-m", german.path, "--scheduler", dask[0], stdin=LOG + "{").err
     )
-    (tmp_path / "corpus.txt").write_text(german_text, "utf-8")
-    run(
-        "build",
-        tmp_path / "corpus.txt",
-        "--lang",
-        "de",
-        "-o",
-        tmp_path / "m",
-        "--scheduler",
-        dask[0],
-    )
+
+
+def test_workers_cut_a_builds_text(run, dask, german, german_text, tmp_path, monkeypatch):
+    monkeypatch.setattr(corpus, "BLOCK_BYTES", 200)
+    monkeypatch.delattr(reading.Cutter, "__call__")  # In this process only.
+    text, command = tmp_path / "corpus.txt", ("--lang", "de", "--scheduler", dask[0])
+    text.write_text(german_text, "utf-8")
+    assert run("build", text, *command, "--memory", "1K", "-o", tmp_path / "m").status == 0
     assert (tmp_path / "m").read_bytes() == german.path.read_bytes()
+    text.write_bytes(german_text.encode() + b"T\xfcr")
+    assert "line 37: this is not UTF-8" in run("build", text, *command, "-o", tmp_path / "m").err
 
 
 def test_workers_get_the_layout_beside_a_log(run, dask, tmp_path, monkeypatch):

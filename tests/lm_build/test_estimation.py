@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from keyfst.lm_build import counts, windows
@@ -46,7 +46,6 @@ def matrix(grams, order):
     return np.array([(NONE,) * (order - len(gram)) + gram for gram in grams], np.int32)
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
 @given(sentences, st.integers(2, 5), st.integers(0, 20))
 def test_counts_match_a_plain_counter_however_the_text_is_split(any_shards, corpus, order, cut):
     texts = [Text(flat(part), flat(part) / 2) for part in (corpus[:cut], corpus[cut:])]
@@ -58,7 +57,6 @@ def test_counts_match_a_plain_counter_however_the_text_is_split(any_shards, corp
     assert weights.tolist() == [expected[gram] * gram[-1] / 2 for gram in asked]
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
 @given(sentences, st.integers(2, 5))
 def test_text_counts_without_optional_tokens_and_less_with_them(any_shards, corpus, order):
     without = grams_in([[token for token in s if token != 3] for s in corpus], order)

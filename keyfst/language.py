@@ -1,6 +1,7 @@
 """What differs between languages. Each is a TOML file in data/languages."""
 
 import unicodedata
+from itertools import compress
 from pathlib import Path
 from typing import Annotated
 
@@ -21,6 +22,10 @@ class Link(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     double: bool = False  # The last consonant, before `add`: Dutch zon, zonne.
     shorten: bool = False  # The last long vowel, before `add`: Dutch schaap, schapen.
 
+    def __str__(self) -> str:
+        changes = ("double ", "shorten ", f"-{self.drop}", f"+{self.add}")
+        return "".join(compress(changes, (self.double, self.shorten, self.drop, self.add)))
+
     def apply(self, word: str) -> str | None:
         """The linked form of `word`, or None if this link does not fit it."""
         if not word.endswith(self.drop):
@@ -35,7 +40,7 @@ class Link(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return stem + self.add
 
 
-class Compounding(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Compounding(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     links: tuple[Link, ...] = ()
     particles: str = ""  # First parts that are too short or too common to be found otherwise.
     short_words: str = ""  # Words of two letters that can be parts.
@@ -44,6 +49,7 @@ class Compounding(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     suffixes: str = ""
     function_words: str = ""  # Never parts, unless they are listed as particles.
     hyphenated_seams: str = ""  # Pairs of letters that take a hyphen where two parts meet.
+    no_triple_letters: bool = False  # Swedish klass and skillnad make klasskillnad.
     threshold: float = 0.0  # Higher values split less.
 
 

@@ -33,6 +33,9 @@ def info(options: Namespace) -> None:
         return
     print("{name}: language {language}, format {format}, {bytes:,} bytes".format(**summary))
     print("Built from", ", ".join(summary["sources"]))
+    print("Layout:", summary["layout"])
+    if summary["links"]:
+        print("Links in compounds:", ", ".join(summary["links"]))
     print("Language model: {units:,} units, {ngrams:,} n-grams, order {order}".format(**summary))
     print(
         "Lexicon: {states:,} states, {arcs:,} arcs, {symbols} symbols\n".format(

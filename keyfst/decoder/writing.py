@@ -25,6 +25,7 @@ class Writer:
         self._language, self.casing = language, Casing(language)
         rules = language.compounding
         self._hyphenated = frozenset(rules.hyphenated_seams.split() if rules else ())
+        self._no_triples = bool(rules and rules.no_triple_letters)
         self._elisions = frozenset(language.elisions.split())
 
     @cached_property
@@ -55,6 +56,8 @@ class Writer:
             seam = word[-1:] + part[:1].lower()
             if word and part != HYPHEN and (seam in self._hyphenated or word[-2:].isupper()):
                 word += HYPHEN
+            elif self._no_triples and word[-2:] == 2 * seam[1:]:
+                word = word[:-1]
             word += part[:1].lower() + part[1:] if word and part[1:].islower() else part
         last = parts[-1]
         if last[0].isupper() or (last == HYPHEN and self._language.capital_nouns):

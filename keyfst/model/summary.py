@@ -25,6 +25,8 @@ def summarise(model: Model) -> dict[str, Any]:
     return {
         "name": model.name,
         "language": model.language.name,
+        "layout": model.info.layout.name if model.info.layout else model.language.layout,
+        "links": [*map(str, rules.links)] if (rules := model.language.compounding) else [],
         "format": verify(model.path).version,
         "bytes": model.path.stat().st_size,
         "sources": model.info.sources,

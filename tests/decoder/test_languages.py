@@ -9,12 +9,13 @@ import pytest
 import keyfst
 from keyfst.adapt import adapt
 from keyfst.language import Language
-from keyfst.spatial.layout import Layout
+from keyfst.spatial.layout import Layout, key_for
 
 TEXTS = {
     "fr": """L'ami de Paul est là. Je pense qu'il dort et qu'elle arrive demain.
 J'ai vu un arbre en Italie. Il s'inquiète pour une orange. C'est la lettre du jour.
 Bonjour, mon cœur ! Il dit oui. La vitamine C est bonne aujourd'hui. Il est à gauche.""",
+    "sv": "Hon har ett långt hår. Vår klass har en buss. Vilken skillnad på en station!",
     "es": "Hola, ¿qué tal estás hoy? ¡Muy bien, gracias! El niño está en España.",
     "tr": """İyi günler, bugün ışık çok iyi. Işık söndü. Ben İstanbul ve Isparta için geldim.
 Bu su çok ılık ama ilik değil.""",
@@ -71,6 +72,9 @@ def strokes(decoder, script):
         ("fr", "~il~dit/:«~bonjour/»~et~dort/?!~oui/.", "Il dit : « bonjour » et dort ?! Oui."),
         ("es", "hola, ¿que tal estas? ¡muy bien!", "Hola, ¿qué tal estás? ¡Muy bien!"),
         ("es", "~hola/,¿~qué~tal/?¡~muy~bien/!", "Hola, ¿qué tal? ¡Muy bien!"),
+        ("sv", "hon har ett hår", "Hon har ett hår"),  # A letter with a key is no accent.
+        ("sv", "en klasskillnsd", "En klasskillnad"),
+        ("sv", "~en~busstation", "En busstation"),
         ("tr", "iyi günler. ışık söndü", "İyi günler. Işık söndü"),
         ("tr", "ben istanbul ve ısparta için", "Ben İstanbul ve Isparta için"),
         ("tr", "İstanbyl ve Ispsrta", "İstanbul ve Isparta"),
@@ -186,8 +190,6 @@ def test_simulated_swipes_are_scored(run, model, tmp_path, name):
 
 @pytest.mark.parametrize("name", "el es fi fr nb ru sv tr".split())
 def test_a_bundled_languages_words_have_keys(name):
-    from keyfst.spatial.layout import key_for
-
     language = Language.load(name)
     keys = Layout.of_language(language).key_numbers()
     letters = filter(

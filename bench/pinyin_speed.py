@@ -1,4 +1,4 @@
-"""Pinyin's first pass beside libime, on one core. Ours is the whole command, less its start-up."""
+"""Pinyin's first pass beside libime, on one core. Both get the same unspaced strings and context."""
 
 import json
 import statistics
@@ -7,59 +7,67 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
-from bench.harness import REPEATS, keyfst, run, show, spread
+from bench.harness import keyfst, run, show, spread
 from keyfst.pinyin import read_cases
-from keyfst.pinyin.scores import Precision
+from keyfst.pinyin.first_pass import DEFAULT_BEAM
+from keyfst.pinyin.scores import RANKS, Precision
+
+NARROW_BEAM = 7
 
 
-def libime(places, cases, abbreviate):
-    from keyfst.pinyin.words import cut
-
-    driver = places.work / "libime"
+def _driver(places):
+    driver = places.work / "libime-unspaced"
     if not driver.exists():
         flags = "-O2 -std=c++17 -I/usr/include/LibIME -I/usr/include/Fcitx5/Utils".split()
         libraries = "-lIMEPinyin -lIMECore -lFcitx5Utils".split()
         source = Path(__file__).parent / "peers" / "libime.cc"
         subprocess.run(["c++", *flags, source, "-o", driver, *libraries], check=True)
-    size, scores = 1 if abbreviate else None, Precision()
-    lines = (
-        " ".join(cut(c.context)[-2:]) + "\t" + "'".join(s[:size] for s in c.pinyin.split())
-        for c in read_cases(cases)
-    )
-    usage = run(driver, *abbreviate, stdin=places.write("libime.txt", lines))
-    for case, line in zip(read_cases(cases), usage.out.splitlines(), strict=True):
+    return driver
+
+
+def _libime(places, cases, abbreviate):
+    """Only its conversion is timed. The context comes to it already cut into words."""
+    from keyfst.pinyin.words import cut
+
+    lines = (f"{' '.join(cut(c.context)[-2:])}\t{c.typed(abbreviate).pinyin}" for c in cases)
+    usage, scores = run(_driver(places), stdin=places.write("libime.txt", lines)), Precision()
+    for case, line in zip(cases, usage.out.splitlines(), strict=True):
         seconds, *texts = line.split()
         scores.add(case.text, texts or [""], float(seconds))
     return scores.summary(), usage
 
 
-def ours(cases, options, abbreviate):
-    options = (*options, *abbreviate)
-    summary = json.loads(keyfst("pinyin", "eval", cases, "--json", *options).out)
+def _keyfst(places, options, cases, abbreviate):
+    """The whole command is timed, less the same command on one case."""
+    options = ("--gpt", "none", *options, *["--abbreviate"] * abbreviate)
+    summary = json.loads(keyfst("pinyin", "eval", places.cases, "--json", *options).out)
+    one = places.write("one-case.jsonl", ['{"pinyin": "ni hao"}'])
     idle, usage = (
         keyfst("pinyin", "convert", "--cases", path, "--nbest", 10, *options)
-        for path in ("-", cases)
+        for path in (one, places.cases)
     )
-    milliseconds = 1000 * (usage.seconds - idle.seconds) / summary["cases"]
-    return summary | {"ms_per_case": milliseconds}, usage
-
-
-def race(places, name, title, systems, repeats):
-    rows, curves = [], defaultdict(list)
-    for mode, abbreviate in (("full", ()), ("abbreviated", ("--abbreviate",))):
-        runs = [[measure(abbreviate) for measure in systems.values()] for _ in range(repeats)]
-        for (system, beam), results in zip(systems, zip(*runs, strict=True), strict=True):
-            times, (last, usage) = [result["ms_per_case"] for result, _ in results], results[-1]
-            accuracy = " / ".join(f"{last[f'p@{k}']:.1f}" for k in (1, 5, 10))
-            timing = spread(times, 3 if min(times) < 1 else 2)
-            rows.append((mode, system, beam, accuracy, timing, f"{usage.megabytes:.0f}"))
-            curves[f"{system}, {mode}"].append((statistics.median(times), last["p@1"]))
-    show(title, ("pinyin", "system", "beam", "P@1 / P@5 / P@10", "ms a case", "MB"), rows)
-    places.save_curves(name, title, "ms a case", "P@1, %", curves)
+    return summary | {"ms_per_case": 1000 * (usage.seconds - idle.seconds) / len(cases)}, usage
 
 
 def pinyin(places):
-    systems = {("libime", 20): partial(libime, places, places.cases)}
-    for beam in (6, 8.5, 12):
-        systems["keyfst", beam] = partial(ours, places.cases, ("--gpt", "none", "--beam", beam))
-    race(places, "pinyin", "Pinyin, first pass", systems, REPEATS)
+    cases, rows, curves = list(read_cases(places.cases)), [], defaultdict(list)
+    systems = {
+        ("libime", 20): partial(_libime, places),
+        ("keyfst", DEFAULT_BEAM): partial(_keyfst, places, ["--unspaced"]),
+        ("keyfst", NARROW_BEAM): partial(_keyfst, places, ["--unspaced", "--beam", NARROW_BEAM]),
+        ("keyfst, given the syllables", DEFAULT_BEAM): partial(_keyfst, places, []),
+    }
+    for mode, abbreviate in (("full", False), ("abbreviated", True)):
+        runs = [[f(cases, abbreviate) for f in systems.values()] for _ in range(places.repeats)]
+        theirs = statistics.median(results[0][0]["ms_per_case"] for results in runs)
+        for (system, beam), results in zip(systems, zip(*runs, strict=True), strict=True):
+            times, (last, usage) = [result["ms_per_case"] for result, _ in results], results[-1]
+            accuracy = " / ".join(f"{last[f'p@{k}']:.1f}" for k in RANKS)
+            median, is_rival = statistics.median(times), system in ("libime", "keyfst")
+            timing = spread(times, 3 if median < 1 else 2), f"{theirs / median:.1f}" * is_rival
+            rows.append((mode, system, beam, accuracy, *timing, f"{usage.megabytes:.0f}"))
+            if is_rival:
+                curves[f"{system}, {mode}"].append((median, last["p@1"]))
+    headings = ("pinyin", "system", "beam", "P@1 / P@5 / P@10", "ms a case", "times as fast", "MB")
+    show("Pinyin, first pass", headings, rows)
+    places.save_curves("pinyin", "Pinyin, first pass", "ms a case", "P@1, %", curves)

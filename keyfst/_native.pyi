@@ -1,6 +1,6 @@
 import enum
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, overload
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -232,9 +232,6 @@ class Typing:
     def typed(self, first: int, last: int) -> str: ...
 
 class SymbolCosts:
-    @overload
-    def __init__(self, costs: Array) -> None: ...
-    @overload
     def __init__(self, costs: dict[int, float]) -> None: ...
     def __getitem__(self, symbol: int) -> float: ...
     def below(self, limit: float) -> dict[int, float]: ...
@@ -247,7 +244,18 @@ class Edges:
     def add_copy(self, source: int, token: int) -> None: ...
     def until(self, last: int) -> Edges: ...
 
+_Candidate = TypeVar("_Candidate")
+_Node = tuple[int, int]
+
 LONGEST_SPELLING: int
+
+class TapReader:
+    def __init__(
+        self, units: Sequence[tuple[SymbolCosts | None, SymbolCosts | None]], beam: float
+    ) -> None: ...
+    def steps(
+        self, typing: Typing, start: int, closes: bool
+    ) -> list[tuple[_Node, _Node, float, SymbolCosts | None]]: ...
 
 class LetterReader:
     def __init__(
@@ -298,14 +306,19 @@ class GraphTask:
         history: int,
         before: tuple[int, str],
         mixture: Mixture,
+        ends: Sequence[int],
     ) -> None: ...
 
 class GraphSearcher:
     def __init__(self, model: Model) -> None: ...
     def search(self, vocabulary: Vocabulary, task: GraphTask) -> SearchedGraph: ...
-    def best_paths(
-        self, vocabulary: Vocabulary, tasks: tuple[GraphTask, ...], limit: int
-    ) -> list[list[Path]]: ...
+    def best(
+        self,
+        vocabulary: Vocabulary,
+        tasks: tuple[GraphTask, ...],
+        limit: int,
+        candidate_class: type[_Candidate],
+    ) -> list[list[_Candidate] | list[Path]]: ...
 
 class SearchedGraph:
     @property

@@ -1,5 +1,5 @@
-// Converts "context words<TAB>pin'yin" lines with libime and its own data. Prints the seconds
-// spent and ten candidates for each. Needs Debian's libimepinyin-dev and libime-data packages.
+// Converts "context words<TAB>pinyin" lines with libime and its own data. Prints the seconds spent
+// and ten candidates for each. Needs Debian's libimepinyin-dev and libime-data packages.
 #include <libime/core/languagemodel.h>
 #include <libime/core/lattice.h>
 #include <libime/pinyin/pinyindecoder.h>
@@ -11,7 +11,7 @@
 #include <limits>
 #include <sstream>
 
-int main(int argc, char**) {
+int main() {
     using namespace libime;
     PinyinDictionary dictionary;
     dictionary.load(PinyinDictionary::SystemDict, "/usr/share/libime/sc.dict",
@@ -19,7 +19,8 @@ int main(int argc, char**) {
     LanguageModel model(
         DefaultLanguageModelResolver::instance().languageModelFileForLanguage("zh_CN"));
     const PinyinDecoder decoder(&dictionary, &model);
-    const PinyinFuzzyFlags flags = argc > 1 ? PinyinFuzzyFlag::PartialFinal : PinyinFuzzyFlag::None;
+    // Its quickest way. With typos and inner cuts, as fcitx5 has it, it takes nearly twice as long.
+    const PinyinFuzzyFlags flags = PinyinFuzzyFlag::None;
     constexpr float kAny = std::numeric_limits<float>::max();
 
     for (std::string context, pinyin;

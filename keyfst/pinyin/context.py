@@ -1,6 +1,7 @@
 """What the text before the cursor means for the next word."""
 
 import re
+from functools import lru_cache
 
 from keyfst._native import NO_HISTORY, UNKNOWN, last_word
 from keyfst.lexicon.units import NUMBER_TEXT, UNKNOWN_TEXT
@@ -31,6 +32,7 @@ def token_texts(word: str) -> list[str]:
     return [token_text(part) for part in _PARTS.findall(word)]
 
 
+@lru_cache(256)  # Nearly all are marks.
 def token_of(model: Model, word: str) -> int:
     return model.token(token_text(word)) or UNKNOWN
 

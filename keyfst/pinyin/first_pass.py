@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from keyfst import _native
-from keyfst._native import NONE, Edges, GraphBeam, GraphTask, Path
+from keyfst._native import NONE, Edges, GraphBeam, GraphTask, Path, last_word
 from keyfst.decoder.touch import check_beam
 from keyfst.model import Model
 from keyfst.pinyin.context import ending
@@ -35,12 +35,23 @@ class Limits(NamedTuple):
     mixing: float
 
 
-# For full and for abbreviated pinyin, whose initials leave far more readings within a beam.
-TYPED = Limits(10, 10, 8, 8, 14, 9), Limits(10, 9.5, 7, 6, 20, 6)
-CASES = Limits(10, 11, 10, 10, 20, 10), Limits(10, 9.5, 7, 6, 20, 6)
+USUAL = Limits(10, 11, 10, 10, 20, 10)
+# Most typing is whole syllables, and a long run of them has plenty of rivals close to the best.
+PLAIN, PLAIN_AND_LONG = Limits(10, 10, 8.5, 8.5, 14, 9), Limits(10, 9, 7.5, 7, 12, 7)
+LONG = 28  # In letters.
+ABBREVIATED = Limits(10, 9.5, 7, 6, 20, 6)  # Initials leave far more readings within a beam.
+# The GPT needs more to choose from, for full and for abbreviated pinyin.
 RESCORED = Limits(11, 12, 9.5, 9.5, 36, 12), Limits(10, 10.5, 8, 7.5, 40, 10)
 EVERYTHING = GraphBeam(math.inf, math.inf, math.inf, math.inf, NONE, math.inf)
 WHOLE_WORDS = GraphBeam(WORD_BEAM, WORD_BEAM, WORD_BEAM, WORD_BEAM, 1, WORD_BEAM)
+
+
+def _limits(graph: Graph, rescored: bool) -> Limits:
+    if rescored:
+        return RESCORED[graph.abbreviated]
+    if graph.plain:
+        return PLAIN if len(graph.copies) < LONG else PLAIN_AND_LONG
+    return ABBREVIATED if graph.abbreviated else USUAL
 
 
 @lru_cache(64)
@@ -64,10 +75,10 @@ class FirstPass:
     ) -> list[list[Candidate]]:
         """For each graph after its context. All are searched at once, without the interpreter."""
         tasks = tuple([self._task(graph, context, nbest) for graph, context in inputs])
-        found = self._searcher.best_paths(self._words.vocabulary(), tasks, nbest)
+        found = self._searcher.best(self._words.vocabulary(), tasks, nbest, Candidate)
         return [
-            _distinct(graph, paths or self._retried(graph, context, nbest).candidates(nbest))
-            for (graph, context), paths in zip(inputs, found, strict=True)
+            _written(graph, each or self._retried(graph, context, nbest).candidates(nbest))
+            for (graph, context), each in zip(inputs, found, strict=True)
         ]
 
     def with_characters(
@@ -77,18 +88,22 @@ class FirstPass:
         if not graph.syllable:
             return listed
         edges = Edges([(0, len(graph.copies), 0, graph.syllable, NONE)])
-        searched = self._run(self._task_of(edges, graph, context, EVERYTHING))
-        return with_characters(listed, [*map(graph.candidate, searched.candidates(nbest))], nbest)
+        task = self._task_of(edges, graph, context, EVERYTHING)
+        [found] = self._searcher.best(self._words.vocabulary(), (task,), nbest, Candidate)
+        return with_characters(listed, _written(graph, found), nbest)
 
     def well_read(self, listed: list[Candidate], graph: Graph) -> list[Candidate]:
         """A lone word's characters may have been read as the word never is: 音乐 for yin le."""
         if not graph.is_short or graph.abbreviated:
             return listed
-        suspects = {c.text for c in listed if self._model.token(c.text) and len(c.words) > 1}
+        suspects = {c.text for c in listed if len(c._pieces) > 1 and self._is_word(c)}
         if suspects:
             searched = self._run(self._task_of(graph.edges, graph, "", WHOLE_WORDS))
             suspects -= {p.text for _, _, path in searched.words(WORD_BEAM) for p in path.pieces}
         return [candidate for candidate in listed if candidate.text not in suspects]
+
+    def _is_word(self, candidate: Candidate) -> bool:
+        return last_word(self._model.native, candidate.text)[1] == len(candidate.text) > 1
 
     def search(
         self, graph: Graph, context: str, nbest: int, rescored: bool = False
@@ -100,15 +115,14 @@ class FirstPass:
         self, graph: Graph, context: str, nbest: int, rescored: bool = False
     ) -> _native.SearchedGraph:
         """The start of a long word may prune every rival, and then not be what was typed."""
-        beam = _beam(TYPED[graph.abbreviated], self.beam + RETRY_BEAM, nbest)
+        beam = _beam(_limits(graph, rescored), self.beam + RETRY_BEAM, nbest)
         return self._run(self._task_of(graph.with_last_resorts(), graph, context, beam, rescored))
 
     def _run(self, task: GraphTask) -> _native.SearchedGraph:
         return self._searcher.search(self._words.vocabulary(), task)
 
     def _task(self, graph: Graph, context: str, nbest: int, rescored: bool = False) -> GraphTask:
-        limits = RESCORED if rescored else CASES if graph.syllables else TYPED
-        beam = _beam(limits[graph.abbreviated], self.beam, nbest)
+        beam = _beam(_limits(graph, rescored), self.beam, nbest)
         return self._task_of(graph.edges, graph, context, beam, rescored)
 
     def _task_of(
@@ -123,11 +137,14 @@ class FirstPass:
             context = "，"  # A lone word may belong anywhere, but more is likely to start a clause.
         state, before = ending(self._model, context)
         mixture = (RESCORED_MIXTURE if rescored else MIXTURE)[graph.abbreviated]
-        return GraphTask(edges, len(graph.copies), beam, state, before, mixture)
+        return GraphTask(edges, len(graph.copies), beam, state, before, mixture, graph.counted_ends)
 
 
-def _distinct(graph: Graph, paths: list[Path]) -> list[Candidate]:
-    found: dict[str, Candidate] = {}
-    for candidate in map(graph.candidate, paths):
-        found.setdefault(candidate.text, candidate)
-    return list(found.values())
+def _written(graph: Graph, found: list[Candidate] | list[Path]) -> list[Candidate]:
+    """The search has written its readings already, unless some copy the input."""
+    if found and isinstance(found[0], Candidate):
+        return found
+    distinct: dict[str, Candidate] = {}
+    for candidate in map(graph.candidate, cast(list[Path], found)):
+        distinct.setdefault(candidate.text, candidate)
+    return list(distinct.values())

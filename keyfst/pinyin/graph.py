@@ -1,6 +1,7 @@
 """Pinyin as a graph of syllables, in which every segmentation competes."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
 
@@ -31,12 +32,18 @@ class Graph:
     ends: list[int] = field(default_factory=list)  # For each step, where it ends in the input.
     syllables: list[str] = field(default_factory=list)  # For each step, if each is one syllable.
     abbreviated: bool = False
+    plain: bool = False  # Whether it was typed as whole syllables, by the look of it.
     syllable: SymbolCosts | None = None  # If the input is one whole syllable.
 
     @property
     def is_short(self) -> bool:
         """Whether it may well be a single word."""
         return len(self.copies) <= (WORD_SYLLABLES if self.syllables else WORD_LETTERS)
+
+    @property
+    def counted_ends(self) -> Sequence[int]:
+        """Where each step ends, in what the candidates' spans count; empty if they count steps."""
+        return ()
 
     def with_last_resorts(self) -> Edges:
         """The edges, and a dear way to pass each step through, so that there is always a path."""

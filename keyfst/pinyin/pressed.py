@@ -39,6 +39,10 @@ class PressGraph(Graph):
     spaces: dict[int, str] = field(default_factory=dict)  # The white space that stays, by press.
     separators: frozenset[int] = frozenset()  # The presses that may only end a syllable.
 
+    @property
+    def counted_ends(self) -> Sequence[int]:
+        return self.ends
+
     def node(self, position: int) -> int:
         """The first that so many presses precede."""
         return bisect_left(self.ends, position) + 1 if position else 0
@@ -110,7 +114,7 @@ class PressGraphMaker:
             return typed
         steps = list(self._touch_steps(keyboard, presses, touched))
         nodes = {(at, 0) for at in range(len(presses) + 1)}
-        nodes.update(node for step in steps for node in (step.source, step.target))
+        nodes.update(node for step in steps for node in step[:2])
         numbers = {node: number for number, node in enumerate(sorted(nodes))}
         edges: list[Edge] = [
             (numbers[source], numbers[target], cost, syllables, NONE)
@@ -123,7 +127,8 @@ class PressGraphMaker:
             press = presses[at := typed.position(step)]
             copies[numbers[at, 0]] = "" if press.swiped else press.text if press.ambiguous else copy
         ends = [at for at, _ in numbers][1:]
-        graph = replace(typed, edges=edges_of(edges), copies=copies, ends=ends, abbreviated=False)
+        graph = replace(typed, edges=edges_of(edges), copies=copies, ends=ends)
+        graph.abbreviated = graph.plain = False  # The nearest keys say little about that.
         graph.syllable = (
             graph.first_syllables.get(len(presses)) if len(presses) <= LONGEST_SPELLING else None
         )

@@ -14,6 +14,8 @@ _LINK_START = r"(?i:(?:https?|ftps?|file)://|www\.)"
 _LINK_REST = r"[\w.:/?#@%&=+~*$-]*[\w/=#]"
 _NAME = r"\w[\w+-]{0,63}+"
 _STOPS, _PAUSES = frozenset(".?!。？！"), frozenset(".,;:，；：、")
+_INNER_STOP = re.compile(f"(?s)[{''.join(sorted(_STOPS))}].")
+_ADDRESS_MARK = re.compile(r"(?s)[./\\_'’].")
 
 
 @cache
@@ -44,13 +46,13 @@ def _pattern(semicolon_is_key: bool, addresses: bool) -> re.Pattern[str]:
 def runs(text: str, semicolon_is_key: bool = False) -> Iterator[re.Match[str]]:
     """`lastgroup` names each run's kind, and is None for a mark."""
     # Most input has no address, and the larger pattern takes a while to compile.
-    addresses = any(mark in text[:-1] for mark in "./\\_'’")
+    addresses = bool(_ADDRESS_MARK.search(text))
     return _pattern(semicolon_is_key, addresses).finditer(text)
 
 
 def stretches(text: str, semicolon_is_key: bool = False) -> list[str]:
     """`text` by sentences. One that is too long to search is cut at its marks, or else spaces."""
-    if len(text) <= MAX_CHARACTERS and not any(stop in text[:-1] for stop in _STOPS):
+    if len(text) <= MAX_CHARACTERS and not _INNER_STOP.search(text):
         return [text]
     cuts, pause, space, stopped = [0], 0, 0, False
     for run in runs(text, semicolon_is_key):

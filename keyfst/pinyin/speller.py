@@ -9,13 +9,11 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
 from keyfst import _native
 from keyfst._native import FIRST_LETTER, NO_HISTORY, NONE, Kind, SymbolCosts
-from keyfst.arrays import Array, run_starts
 from keyfst.decoder.keyboard import Keyboard
 from keyfst.lexicon.decompound import Decompounder
 from keyfst.lexicon.tree import LexiconTree
@@ -25,9 +23,8 @@ from keyfst.model import Model
 from keyfst.model.header import Info
 from keyfst.model.prepare import prepare
 from keyfst.model.stored import StoredModel, StoredNgrams, StoredTree, StoredUnits
-from keyfst.pinyin.spelling import Spellings
+from keyfst.pinyin.spelling import Spellings, Table
 from keyfst.pinyin.swiped_words import syllables_in, word_lexicon
-from keyfst.results import Lattice
 from keyfst.strokes import Points
 
 # In nats; chosen on simulated input. The first is about what the language model will charge.
@@ -41,13 +38,8 @@ _NO_LITERAL = 30.0  # For each letter: the search's own way to copy letters is n
 
 # How many presses precede it, and its number among the nodes there.
 Node = tuple[int, int]
-
-
-class Step(NamedTuple):
-    source: Node
-    target: Node
-    cost: float
-    syllables: SymbolCosts | None  # None on a separator.
+# From, to, cost, and the syllables that it reads, or None on a separator.
+Step = tuple[Node, Node, float, SymbolCosts | None]
 
 
 class Speller:
@@ -55,82 +47,62 @@ class Speller:
 
     def __init__(self, model: Model, spellings: Spellings) -> None:
         self._chinese, self._spellings = model, spellings
-        starts = {s[:size] for s in spellings.complete for size in range(1, len(s))}
-        self._units = sorted({*spellings.complete, *spellings.initials, *starts})
-        self._within, self._at_end = self._syllable_costs()
-        self._model = _model_of(self._units, SYLLABLE_COST + self._at_end.min(axis=1), model)
+        within, at_end = _syllable_costs(spellings)
+        units = sorted(at_end)
+        costs = [SYLLABLE_COST + min(at_end[unit].values()) for unit in units]
+        self._model = _model_of(units, costs, model)
+        columns = [(_column(within.get(unit)), _column(at_end[unit])) for unit in units]
+        self._taps = _native.TapReader([(None, None)] * len(RESERVED) + columns, TAP_BEAM)
+        self._complete = {key: SymbolCosts(each) for key, each in spellings.complete.items()}
         self._keyboard = lru_cache(16)(self._bound)
         self._swiped = lru_cache(256)(self._read_swipe)
+        self._spelled = lru_cache(1 << 12)(self._spellings_of)
 
     def taps(
         self, keyboard: Keyboard, taps: Sequence[Points], start: int, last: bool
-    ) -> Iterator[Step]:
+    ) -> list[Step]:
         """For the presses from `start` on. The `last` ones may leave a syllable unfinished."""
         typing = self._typing(keyboard, self._model.vocabulary)
         typing.feed(taps)
-        lattice = Lattice.from_native(typing.lattice())
-        source, target = (nodes := _nodes(lattice))[lattice.source], nodes[lattice.target]
-        through = lattice.forward[lattice.source] + lattice.backward[lattice.target]
-        through += lattice.spatial + lattice.language
-        kept = (through < lattice.backward[0] + TAP_BEAM) & (source // 2 < target // 2)
-
-        def step(arc: int, cost: float, syllables: SymbolCosts | None) -> Step:
-            (first, rank), (end, end_rank) = (
-                divmod(source.item(arc), 2),
-                divmod(target.item(arc), 2),
-            )
-            return Step((start + first, rank), (start + end, end_rank), cost, syllables)
-
         # A space ends a syllable, so the first tap cannot be a slip for one.
-        separating = (lattice.kind == Kind.BLANK) & (source + start > 0)
-        for arc in np.flatnonzero(kept & separating).tolist():
-            yield step(arc, lattice.spatial.item(arc), None)
-        arcs = np.flatnonzero(kept & (lattice.unit >= 0))
-        if not len(arcs):
-            return
-        spans = target.astype(np.int64) * (2 * len(taps) + 1) + source
-        arcs = arcs[np.argsort(spans[arcs])]
-        units, unfinished = lattice.unit[arcs] - len(RESERVED), target[arcs] == 2 * len(taps)
-        costs = self._within[units]
-        if last:
-            costs[unfinished] = self._at_end[units[unfinished]]
-        firsts = run_starts(spans[arcs])
-        columns = np.minimum.reduceat(costs + lattice.spatial[arcs, None], firsts)
-        for arc, column, least in zip(arcs[firsts], columns, columns.min(axis=1), strict=True):
-            if least < math.inf:
-                yield step(arc, 0, SymbolCosts(column))
+        return [s for s in self._taps.steps(typing, start, last) if s[3] or s[0] != (0, 0)]
 
     def swipe(self, keyboard: Keyboard, points: Points, at: int) -> Iterator[Step]:
-        """For the press at `at`. Readings of several syllables share their starts, as in a tree."""
-        readings = self._swiped(keyboard, tuple(map(tuple, points)))
-        inner: dict[tuple[str, ...], tuple[Node, float]] = {(): ((at, 0), 0)}
-        endings: defaultdict[Node, dict[int, float]] = defaultdict(dict)
-        for spellings, cost in readings:  # The cheapest first: no step's cost is negative.
-            for count in range(1, len(spellings)):
-                if spellings[:count] not in inner:
-                    source, paid = inner[spellings[: count - 1]]
-                    target, _ = inner[spellings[:count]] = (at, len(inner)), cost
-                    column = SymbolCosts(self._spellings.complete[spellings[count - 1]])
-                    yield Step(source, target, cost - paid, column)
-            source, paid = inner[spellings[:-1]]
-            for syllable, own in self._spellings.complete[spellings[-1]].items():
-                earlier = endings[source].get(syllable, math.inf)
-                endings[source][syllable] = min(earlier, cost - paid + own)
-        for source, costs in endings.items():
-            yield Step(source, (at + 1, 0), 0, SymbolCosts(costs))
+        """For the press at `at`."""
+        for source, target, cost, syllables in self._swiped(keyboard, tuple(map(tuple, points))):
+            yield (at, source), (at, target) if target else (at + 1, 0), cost, syllables
 
     def _read_swipe(
         self, keyboard: Keyboard, points: Points
-    ) -> list[tuple[tuple[str, ...], float]]:
+    ) -> list[tuple[int, int, float, SymbolCosts]]:
+        """Readings of several syllables share their starts, as in a tree. All lead back to 0."""
+        inner: dict[tuple[str, ...], tuple[int, float]] = {(): (0, 0)}
+        endings: defaultdict[int, dict[int, float]] = defaultdict(dict)
+        steps = []
+        for cost, spellings in self._readings(keyboard, points):
+            for count in range(1, len(spellings)):
+                if spellings[:count] not in inner:
+                    source, paid = inner[spellings[: count - 1]]
+                    steps.append(
+                        (source, len(inner), cost - paid, self._complete[spellings[count - 1]])
+                    )
+                    inner[spellings[:count]] = len(inner), cost
+            source, paid = inner[spellings[:-1]]
+            ending = endings[source]
+            for syllable, own in self._spellings.complete[spellings[-1]].items():
+                ending[syllable] = min(ending.get(syllable, math.inf), cost - paid + own)
+        return steps + [(source, 0, 0, SymbolCosts(costs)) for source, costs in endings.items()]
+
+    def _readings(self, keyboard: Keyboard, points: Points) -> list[tuple[float, tuple[str, ...]]]:
+        """The cheapest first, so that no step of their tree has a negative cost."""
         typing = self._typing(keyboard, self._with_words)
         typing.feed([points])
-        found = (
-            (tuple(s for piece in path.pieces for s in self._spelled(piece.text)), path.spatial)
-            for path in typing.candidates(SWIPE_READINGS)
-            if all(piece.kind == Kind.WORD for piece in path.pieces)
-        )
-        whole = self._spellings.complete.keys()
-        return sorted((each for each in found if whole >= set(each[0])), key=lambda each: each[1])
+        found = []
+        for path in typing.candidates(SWIPE_READINGS):
+            parts = [self._spelled(p.text) if p.kind == Kind.WORD else () for p in path.pieces]
+            if parts and all(parts):
+                found.append((path.spatial, sum(parts, ())))
+        return sorted(found)
 
     def _typing(self, keyboard: Keyboard, vocabulary: _native.Vocabulary) -> _native.Typing:
         beam = _native.Beam(TAP_BEAM, TAP_STATES, NONE)
@@ -141,22 +113,6 @@ class Speller:
 
     def _bound(self, keyboard: Keyboard) -> Keyboard:
         return Keyboard(self._model, keyboard.layout, keyboard.parameters, WORD_BREAK)
-
-    def _syllable_costs(self) -> tuple[Array, Array]:
-        """For each unit and syllable: within the input, and at its end."""
-        spellings, rows = self._spellings, {unit: row for row, unit in enumerate(self._units)}
-        within = np.full((len(rows), len(spellings.syllables)), np.inf, np.float32)
-        at_end = within.copy()
-        for spelling, costs in spellings.complete.items():
-            for syllable, cost in costs.items():
-                is_whole = spelling in spellings.whole  # Unlike m and n, which are mostly initials.
-                within[rows[spelling], syllable] = cost + INCOMPLETE_COST * (not is_whole)
-                for start in (spelling[:size] for size in range(1, len(spelling))):
-                    is_initial = syllable in spellings.initials.get(start, ())
-                    if is_initial or start not in spellings.whole:
-                        table, cell = within if is_initial else at_end, (rows[start], syllable)
-                        table[cell] = min(table[cell], cost + INCOMPLETE_COST)
-        return within, np.minimum(within, at_end)
 
     @cached_property
     def _with_words(self) -> _native.Vocabulary:
@@ -172,23 +128,39 @@ class Speller:
                 usual[syllable] = spelling  # Of ju and jv, or lue and lve, the first.
         return usual
 
-    def _spelled(self, unit: str) -> list[str]:
-        return [unit] if unit.isascii() else [self._usual_spellings[n] for n in syllables_in(unit)]
+    def _spellings_of(self, unit: str) -> tuple[str, ...]:
+        """Empty if it is only the start of a syllable."""
+        if unit.isascii():
+            return (unit,) if unit in self._complete else ()
+        return tuple(self._usual_spellings[number] for number in syllables_in(unit))
 
 
-def _nodes(lattice: Lattice) -> Array:
-    """For each junction: twice its position, and one more if it lies within a swap of two taps.
+def _syllable_costs(spellings: Spellings) -> tuple[Table, Table]:
+    """For each spelling and each start of one: within the input, and at its end."""
+    within: Table = defaultdict(dict)
+    at_end: Table = defaultdict(dict)
 
-    Any other junction of a position is reached from the first one there without a tap.
-    """
-    position = lattice.position
-    swapped = position < position[lattice.end]
-    swapped[np.unique(position, return_index=True)[1]] = False
-    swapped[lattice.target[position[lattice.source] == position[lattice.target]]] = False
-    return 2 * position + swapped
+    def offer(tables: Sequence[Table], letters: str, syllable: int, cost: float) -> None:
+        for costs in (table[letters] for table in tables):
+            costs[syllable] = min(cost, costs.get(syllable, cost))
+
+    for spelling, costs in spellings.complete.items():
+        is_whole = spelling in spellings.whole  # Unlike m and n, which are mostly initials.
+        for syllable, cost in costs.items():
+            offer((within, at_end), spelling, syllable, cost + INCOMPLETE_COST * (not is_whole))
+            for start in (spelling[:size] for size in range(1, len(spelling))):
+                if syllable in spellings.initials.get(start, ()):
+                    offer((within, at_end), start, syllable, cost + INCOMPLETE_COST)
+                elif start not in spellings.whole:
+                    offer((at_end,), start, syllable, cost + INCOMPLETE_COST)
+    return within, at_end
 
 
-def _model_of(words: Sequence[str], costs: Array, chinese: Model) -> Model:
+def _column(costs: dict[int, float] | None) -> SymbolCosts | None:
+    return SymbolCosts(costs) if costs else None
+
+
+def _model_of(words: Sequence[str], costs: list[float], chinese: Model) -> Model:
     """A model of these words alone, in which none depends on another."""
     letters = sorted(set("".join(words)))
     entries = (
@@ -199,7 +171,7 @@ def _model_of(words: Sequence[str], costs: Array, chinese: Model) -> Model:
         Info(chinese.language, letters, 1, [0.0], True, []),
         StoredUnits.pack([*RESERVED, *map(Unit, words)]),
         StoredTree.pack(LexiconTree.of_spellings(entries, 1)),
-        _unigrams([0.0] * len(RESERVED) + costs.tolist()),
+        _unigrams([0.0] * len(RESERVED) + costs),
         _unigrams([_NO_LITERAL] * (FIRST_LETTER + len(letters))),
         StoredModel.pack_parts(Decompounder({}, {}, {})),
     )

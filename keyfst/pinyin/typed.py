@@ -17,11 +17,10 @@ from keyfst.spatial.layout import ROW_HEIGHT, Layout
 # share of syllables without one.
 TONE_COST, LONE_TONE_COST, NEUTRAL_TONE_COST = 1.0, 8.0, 4.0
 LONGEST_CODE = 3  # So many letters beside a digit, if they are no pinyin, are as in mp3 or 4k.
-INITIALS_FOR_A_SYLLABLE = 1  # With more, the input counts as abbreviated.
 NEAR = 1.1  # How many keys away a finger may land.
 _TONE_DIGITS = re.compile(r"(?<=[^\W\d_])[0-5](?![.,:]?\d)")
 _VOWELS = re.compile("[aeiouv]+")
-_SYLLABLE = re.compile("(?:[zcs]h|[^aeiouv ])?[aeiouv]+(?:ng?)?")  # Roughly.
+_SYLLABLE = re.compile("(?:[zcs]h|[^aeiouv ])?[aeiouv]+(?:ng?|r(?![aeiou]))?")  # Roughly.
 
 Run = re.Match[str]
 
@@ -67,7 +66,9 @@ class GraphMaker:
             toned = bool(_TONE_DIGITS.match(text, words[0].end()))
             if len(graph.copies) == len(words[0][0]) + toned:
                 graph.syllable = self._spellings.exact(fold(words[0][0]))
-        graph.abbreviated = not self._spellings.shuangpin and _is_abbreviated(words)
+        if not self._spellings.shuangpin:
+            initials, syllables = _initials_and_syllables(words)
+            graph.plain, graph.abbreviated = initials == 0, initials > max(syllables, 1)
         return graph
 
     def _add_letters(self, graph: Graph, run: Run, among_initials: bool, is_unit: bool) -> None:
@@ -106,10 +107,9 @@ def _near_keys(layout: Layout) -> dict[str, str]:
     }
 
 
-def _is_abbreviated(words: list[Run]) -> bool:
-    letters = fold(" ".join([run[0] for run in words]))
-    initials, syllables = _SYLLABLE.subn("", letters)
-    return len(initials.replace(" ", "")) > max(INITIALS_FOR_A_SYLLABLE * syllables, 1)
+def _initials_and_syllables(words: list[Run]) -> tuple[int, int]:
+    rest, syllables = _SYLLABLE.subn("", fold(" ".join([run[0] for run in words])))
+    return len(rest) - rest.count(" "), syllables
 
 
 def _is_unit(found: list[Run], at: int) -> bool:

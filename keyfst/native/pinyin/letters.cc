@@ -13,7 +13,7 @@ constexpr float kStrayLetterCost = 6;
 bool has_meant_capital(const LetterRun& run, size_t start, size_t end) {
     // Keyboards put a capital first unasked.
     const bool unasked = run.opens && run.letters.size() > 1 && !run.is_capital(1);
-    for (size_t at = std::max<size_t>(start, unasked); at < end; ++at)
+    for (size_t at = std::max<size_t>(start, unasked); at < end && !run.capitals.empty(); ++at)
         if (run.is_capital(at)) return true;
     return false;
 }
@@ -32,36 +32,39 @@ void LetterReader::add_edges(const LetterRun& run, Graph& graph) const {
     const bool whole = cuts.is_whole() && !(run.letters.size() == 1 && run.among_initials);
     const bool foreign = !whole && has_accent(run);
     const bool latin = foreign || run.unit || (!whole && run.code);
-    add_syllables(run, whole, kUnlikelyCost * (latin + foreign), graph);
+    add_syllables(run, cuts, whole, kUnlikelyCost * (latin + foreign), graph);
     add_latin_run(run, cuts, latin, graph);
     if (run.is_ascii()) add_latin_parts(run, cuts, graph);
 }
 
-void LetterReader::add_syllables(const LetterRun& run, bool whole, float doubt,
+void LetterReader::add_syllables(const LetterRun& run, const Cuts& cuts, bool whole, float doubt,
                                  Graph& graph) const {
-    const std::string_view letters = run.letters;
-    for (uint32_t start = 0; start < letters.size(); ++start) {
+    for (uint32_t start = 0; start < run.letters.size(); ++start) {
         const uint32_t from = run.node + start;
-        bool is_stray = true;
-        spellings_.each_start(letters.substr(start), [&](size_t size, const auto& readings) {
-            const uint32_t to = from + static_cast<uint32_t>(size);
-            const bool last = start + size == letters.size();
+        // Only a slip or an initial leads here, and whole syllables hardly hide two in a row.
+        const bool is_astray = whole && !cuts.is_reached(start);
+        uint32_t end = start;
+        for (const Spellings::Readings* readings : cuts.readings(start)) {
+            if (!readings) break;
+            const uint32_t to = run.node + ++end;
+            const bool last = end == run.letters.size();
             float cost = doubt;
-            if (has_meant_capital(run, start, start + size))
-                cost += readings.whole ? kCapitalCost : kUnlikelyCost;
+            if (has_meant_capital(run, start, end))
+                cost += readings->whole ? kCapitalCost : kUnlikelyCost;
             const auto add = [&](const auto& syllables, float extra) {
                 if (syllables) graph.add({from, to, cost + extra, syllables});
             };
-            add(readings.complete, kSplittingCost * (whole && !readings.whole));
-            add(readings.initial, kSplittingCost * whole);
+            add(readings->complete, kSplittingCost * (whole && !readings->whole));
+            if (last && readings->whole && run.tone_cost < kImpossible)
+                graph.add({from, to + 1, cost + run.tone_cost, readings->complete});
+            if (is_astray) continue;
+            add(readings->initial, kSplittingCost * whole);
             if (last && run.closes)
-                add(readings.unfinished, kExtendingCost * (whole || readings.whole));
-            add(readings.mistyped, 0);
-            if (last && readings.whole && run.tone_cost < kImpossible)
-                graph.add({from, to + 1, cost + run.tone_cost, readings.complete});
-            if (size == 1 && readings.initial) is_stray = false;
-        });
-        if (is_stray) graph.add({from, from + 1, kStrayLetterCost, nullptr, NgramModel::kUnknown});
+                add(readings->unfinished, kExtendingCost * (whole || readings->whole));
+            add(readings->mistyped, 0);
+        }
+        if (const Spellings::Readings* alone = cuts.readings(start)[0]; !alone || !alone->initial)
+            graph.add({from, from + 1, kStrayLetterCost, nullptr, NgramModel::kUnknown});
     }
 }
 

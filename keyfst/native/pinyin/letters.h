@@ -30,7 +30,8 @@ public:
     void add_edges(const LetterRun& run, Graph& graph) const;
 
 private:
-    void add_syllables(const LetterRun& run, bool whole, float doubt, Graph& graph) const;
+    void add_syllables(const LetterRun& run, const Cuts& cuts, bool whole, float doubt,
+                       Graph& graph) const;
 
     // latin.cc
     void add_latin_run(const LetterRun& run, const Cuts& cuts, bool expected, Graph& graph) const;

@@ -67,6 +67,7 @@ Cuts::Cuts(const Spellings& spellings, std::string_view letters) : places_(lette
     places_[0].reached = true;
     for (size_t at = 0; at < letters.size(); ++at)
         spellings.each_start(letters.substr(at), [&](size_t size, const Spellings::Readings& read) {
+            places_[at].readings[size - 1] = &read;
             if (!read.whole) return;
             places_[at].sizes |= 1 << size;
             places_[at + size].reached |= places_[at].reached;

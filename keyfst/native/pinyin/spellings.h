@@ -56,9 +56,12 @@ public:
     bool is_syllable(size_t at, size_t size) const { return places_[at].sizes >> size & 1; }
     bool is_reached(size_t at) const { return places_[at].reached; }  // by syllables from the start
     bool is_whole() const { return places_.back().reached; }
+    // Of the letters from `at` on, by their number less one. The first null ends them.
+    const auto& readings(size_t at) const { return places_[at].readings; }
 
 private:
     struct Place {
+        std::array<const Spellings::Readings*, Spellings::kLongest> readings{};
         uint8_t sizes = 0;  // a bit for each syllable that starts here
         bool reached = false;
     };

@@ -46,9 +46,14 @@ nb::ndarray<nb::numpy, Scalar> to_numpy(View<Record> records) {
             owner};
 }
 
+nb::object picked(View<nb::object> objects, View<uint32_t> numbers);  // a list of those
+nb::object to_python(const Piece& piece);
 nb::list to_python(const Candidates& found);
 nb::list to_python(const WordLattice& lattice);
 nb::tuple to_python(const Lattice& lattice, uint32_t end);
+
+// The lattice of a bound `Typing`, and its last junction.
+std::pair<Lattice, uint32_t> lattice_of(nb::handle typing);
 
 void bind_results(nb::module_& module);
 void bind_model(nb::module_& module);

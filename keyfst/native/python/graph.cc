@@ -18,6 +18,7 @@ struct GraphTask {
     LmState history;
     Preceding preceding;
     Mixture mixture;
+    std::vector<uint32_t> ends;  // of each step, in the input, if pieces are to count that
 };
 
 // The outcome of one search. It never changes, so threads may share it.
@@ -54,8 +55,34 @@ SearchedGraph searched(GraphSearch& search, const Vocabulary& vocabulary, const 
             end};
 }
 
-nb::list best_paths(const GraphSearcher& searcher, const Vocabulary& vocabulary, nb::tuple tasks,
-                    size_t limit) {
+// Paths of words alone are written as they stand, which spares the interpreter most of its work.
+nb::list written(Candidates& found, const GraphTask& task, nb::handle candidate_class) {
+    const auto position = [&](uint32_t node) { return node == 0 ? 0 : task.ends.at(node - 1); };
+    if (!task.ends.empty())
+        for (Piece& piece : found.pieces) {
+            piece.first = position(piece.first);
+            piece.last = position(piece.last);
+        }
+    const nb::object text_field = nb::steal(PyUnicode_InternFromString("text"));
+    std::vector<nb::object> pieces, texts;
+    for (const Piece& piece : found.pieces) {
+        pieces.push_back(to_python(piece));
+        texts.push_back(pieces.back().attr(text_field));
+    }
+    nb::list candidates;
+    std::string text;
+    for (const Candidates::Path& path : found.paths) {
+        text.clear();
+        for (const uint32_t piece : path.pieces) text += found.pieces[piece].text;
+        candidates.append(candidate_class(text, path.spatial, path.language,
+                                          picked(pieces, path.pieces), picked(texts, path.pieces)));
+    }
+    return candidates;
+}
+
+// For each task: objects of `candidate_class` or, where any of them copies input, paths.
+nb::list best(const GraphSearcher& searcher, const Vocabulary& vocabulary, nb::tuple tasks,
+              size_t limit, nb::handle candidate_class) {
     const auto all = nb::cast<std::vector<const GraphTask*>>(tasks);
     std::vector<Candidates> found;
     {
@@ -67,24 +94,19 @@ nb::list best_paths(const GraphSearcher& searcher, const Vocabulary& vocabulary,
             found.push_back(best_candidates(each.lattice, each.end, limit, 0, vocabulary));
         }
     }
-    nb::list paths;
-    for (const Candidates& each : found) paths.append(to_python(each));
-    return paths;
+    const auto is_word = [](const Piece& piece) { return piece.kind == Kind::kWord; };
+    nb::list lists;
+    for (size_t at = 0; at < found.size(); ++at)
+        lists.append(std::all_of(found[at].pieces.begin(), found[at].pieces.end(), is_word)
+                         ? written(found[at], *all[at], candidate_class)
+                         : to_python(found[at]));
+    return lists;
 }
 
 void bind_edges(nb::module_& module) {
     using Symbols = std::shared_ptr<const SymbolCosts>;
     using EdgeTuple = std::tuple<uint32_t, uint32_t, float, Symbols, uint32_t>;
     nb::class_<SymbolCosts>(module, "SymbolCosts")
-        .def(
-            "__init__",
-            [](SymbolCosts* self, Array<float, nb::ndim<1>> costs) {
-                std::vector<SymbolCosts::Choice> choices;
-                for (uint32_t symbol = 0; symbol < costs.size(); ++symbol)
-                    choices.push_back({symbol, costs(symbol)});
-                new (self) SymbolCosts(std::move(choices));
-            },
-            "costs"_a)
         .def(
             "__init__",
             [](SymbolCosts* self, const std::map<uint32_t, float>& costs) {
@@ -160,11 +182,13 @@ void bind_graph(nb::module_& module) {
         .def(
             "__init__",
             [](GraphTask* self, const Graph& graph, uint32_t length, GraphBeam beam,
-               LmState history, std::pair<uint32_t, std::string> before, Mixture mixture) {
+               LmState history, std::pair<uint32_t, std::string> before, Mixture mixture,
+               std::vector<uint32_t> ends) {
                 new (self)
-                    GraphTask{graph, length, beam, history, {before.first, before.second}, mixture};
+                    GraphTask{graph,   length,         beam, history, {before.first, before.second},
+                              mixture, std::move(ends)};
             },
-            "edges"_a, "length"_a, "beam"_a, "history"_a, "before"_a, "mixture"_a,
+            "edges"_a, "length"_a, "beam"_a, "history"_a, "before"_a, "mixture"_a, "ends"_a,
             nb::keep_alive<1, 2>());
     nb::class_<GraphSearcher>(module, "GraphSearcher")
         .def(
@@ -181,7 +205,7 @@ void bind_graph(nb::module_& module) {
                 return searched(search, vocabulary, task);
             },
             "vocabulary"_a, "task"_a, nb::keep_alive<0, 2>())
-        .def("best_paths", &best_paths, "vocabulary"_a, "tasks"_a, "limit"_a);
+        .def("best", &best, "vocabulary"_a, "tasks"_a, "limit"_a, "candidate_class"_a);
     nb::class_<SearchedGraph>(module, "SearchedGraph")
         .def(
             "candidates",

@@ -1,9 +1,11 @@
 // Reading typed pinyin, and its context.
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/set.h>
+#include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string_view.h>
 
 #include "native/pinyin/letters.h"
+#include "native/pinyin/tapped.h"
 #include "native/python/bindings.h"
 
 namespace keyfst {
@@ -20,11 +22,39 @@ std::pair<uint32_t, size_t> last_word(const Model& model, std::string_view text)
     return {NgramModel::kUnknown, 1};
 }
 
+struct TapReader {
+    std::vector<TappedSyllables> units;
+    float beam;
+
+    // A node is given as its position, counted from `start`, and whether it is within a swap.
+    nb::list steps(nb::handle typing, uint32_t start, bool closes) const {
+        const auto [lattice, end] = lattice_of(typing);
+        const auto node = [&](uint32_t number) {
+            return std::pair(start + number / 2, number % 2);
+        };
+        nb::list found;
+        for (const Edge& edge : tapped_edges(lattice, end, units, beam, closes))
+            found.append(nb::make_tuple(node(edge.from), node(edge.to), edge.cost, edge.symbols));
+        return found;
+    }
+};
+
 }  // namespace
 
 void bind_pinyin(nb::module_& module) {
     module.attr("LONGEST_SPELLING") = Spellings::kLongest;
     module.def("last_word", &last_word, "model"_a, "text"_a);
+    using Syllables = std::shared_ptr<const SymbolCosts>;
+    nb::class_<TapReader>(module, "TapReader")
+        .def(
+            "__init__",
+            [](TapReader* self, const std::vector<std::pair<Syllables, Syllables>>& units,
+               float beam) {
+                new (self) TapReader{{}, beam};
+                for (const auto& [within, at_end] : units) self->units.push_back({within, at_end});
+            },
+            "units"_a, "beam"_a)
+        .def("steps", &TapReader::steps, "typing"_a, "start"_a, "closes"_a);
     nb::class_<LetterReader>(module, "LetterReader")
         .def(
             "__init__",

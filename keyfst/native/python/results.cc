@@ -21,11 +21,6 @@ nb::tuple optional_field(const char* name, Default value) {
     return nb::make_tuple(name, nb::cast(value).type(), value);
 }
 
-nb::object piece_object(const Piece& piece) {
-    return piece_class(piece.text, kinds[static_cast<size_t>(piece.kind)], piece.first, piece.last,
-                       piece.spaced, piece.swiped, piece.typed, piece.careful, piece.kept);
-}
-
 }  // namespace
 
 void bind_results(nb::module_& module) {
@@ -47,19 +42,27 @@ void bind_results(nb::module_& module) {
     path_class = define_struct(module, "Path", nb::make_tuple("pieces", "spatial", "language"));
 }
 
+nb::object to_python(const Piece& piece) {
+    return piece_class(piece.text, kinds[static_cast<size_t>(piece.kind)], piece.first, piece.last,
+                       piece.spaced, piece.swiped, piece.typed, piece.careful, piece.kept);
+}
+
+nb::object picked(View<nb::object> objects, View<uint32_t> numbers) {
+    nb::object list = nb::steal(PyList_New(numbers.size()));
+    if (!list.is_valid()) throw nb::python_error();
+    Py_ssize_t at = 0;
+    for (const uint32_t number : numbers)
+        PyList_SET_ITEM(list.ptr(), at++, objects[number].inc_ref().ptr());
+    return list;
+}
+
 nb::list to_python(const Candidates& found) {
     std::vector<nb::object> made;
     made.reserve(found.pieces.size());
-    for (const Piece& piece : found.pieces) made.push_back(piece_object(piece));
+    for (const Piece& piece : found.pieces) made.push_back(to_python(piece));
     nb::list paths;
-    for (const Candidates::Path& path : found.paths) {
-        const nb::object pieces = nb::steal(PyList_New(path.pieces.size()));
-        if (!pieces.is_valid()) throw nb::python_error();
-        Py_ssize_t at = 0;
-        for (const uint32_t piece : path.pieces)
-            PyList_SET_ITEM(pieces.ptr(), at++, made[piece].inc_ref().ptr());
-        paths.append(path_class(pieces, path.spatial, path.language));
-    }
+    for (const Candidates::Path& path : found.paths)
+        paths.append(path_class(picked(made, path.pieces), path.spatial, path.language));
     return paths;
 }
 

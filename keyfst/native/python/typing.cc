@@ -88,6 +88,10 @@ nb::list best_paths(nb::iterable utterances, const Vocabulary& vocabulary) {
 
 }  // namespace
 
+std::pair<Lattice, uint32_t> lattice_of(nb::handle shared) {
+    return nb::cast<SharedTyping&>(shared).with([](Typing& typing) { return typing.lattice(); });
+}
+
 void bind_typing(nb::module_& module) {
     module.attr("TAP_LENGTH") = kTapLength;
     module.attr("SWIPE_LENGTH") = kSwipeLength;
@@ -134,9 +138,8 @@ void bind_typing(nb::module_& module) {
             },
             "limit"_a, "since"_a = 0, "ends_sentence"_a = true, "cased"_a = true)
         .def("lattice",
-             [](SharedTyping& self) {
-                 const auto [lattice, end] =
-                     self.with([](Typing& typing) { return typing.lattice(); });
+             [](nb::handle self) {
+                 const auto [lattice, end] = lattice_of(self);
                  return to_python(lattice, end);
              })
         .def(

@@ -5,19 +5,25 @@
 
 namespace keyfst {
 
+constexpr uint32_t kHighestSymbol = std::numeric_limits<uint16_t>::max();
+
 SymbolCosts::SymbolCosts(std::vector<Choice> choices) : choices_(std::move(choices)) {
-    const auto impossible = [](Choice choice) { return !(choice.cost < kImpossible); };
-    choices_.erase(std::remove_if(choices_.begin(), choices_.end(), impossible), choices_.end());
     require(!choices_.empty(), "no symbol is possible");
-    std::sort(choices_.begin(), choices_.end(), [](Choice a, Choice b) {
-        return std::tie(a.symbol, a.cost) < std::tie(b.symbol, b.cost);
-    });
-    const auto same = [](Choice a, Choice b) { return a.symbol == b.symbol; };
-    choices_.erase(std::unique(choices_.begin(), choices_.end(), same), choices_.end());
-    highest_symbol_ = choices_.back().symbol;
+    for (const auto [symbol, cost] : choices_) {
+        require(symbol <= kHighestSymbol && is_cost(cost), "a symbol or its cost is out of range");
+        highest_symbol_ = std::max(highest_symbol_, symbol);
+    }
     std::sort(choices_.begin(), choices_.end(), [](Choice a, Choice b) {
         return std::tie(a.cost, a.symbol) < std::tie(b.cost, b.symbol);
     });
+    if (choices_.size() == 1) return;
+    std::vector<bool> seen(highest_symbol_ + 1);
+    size_t kept = 0;
+    for (const Choice choice : choices_) {
+        if (!seen[choice.symbol]) choices_[kept++] = choice;
+        seen[choice.symbol] = true;
+    }
+    choices_.resize(kept);
 }
 
 void Graph::add(Edge edge) {

@@ -18,7 +18,7 @@ public:
         float cost;
     };
 
-    // Of a symbol that is given twice, the cheaper counts. Throws if none is possible.
+    // Of a symbol that is given twice, the cheaper counts. Throws if there is none.
     explicit SymbolCosts(std::vector<Choice> choices);
 
     View<Choice> choices() const { return choices_; }
@@ -27,7 +27,7 @@ public:
 
 private:
     std::vector<Choice> choices_;
-    uint32_t highest_symbol_;
+    uint32_t highest_symbol_ = 0;
 };
 
 struct Edge {

@@ -1,7 +1,8 @@
 """Committed text, as tokens that remember how they came about, and the cursor in it."""
 
-from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
 
 import msgspec
 
@@ -24,19 +25,33 @@ class Token(msgspec.Struct, frozen=True):
         return Token(text, edit=0 if self.replaced else self.edit)
 
 
-class Document:
-    def __init__(self, tokens: Iterable[Token] = (), at: int = 0, inside: int = 0) -> None:
-        self.tokens = list(tokens)
-        self.at, self.inside = at, inside  # The cursor: a token, and how far into it.
+class Changes(NamedTuple):
+    """What restores a document: its cursor, and the tokens that stood in each span."""
 
-    def copy(self) -> "Document":
-        return Document(self.tokens, self.at, self.inside)
+    at: int
+    inside: int
+    spans: list[tuple[slice, Sequence[Token]]]
+
+
+class Document:
+    """Only its methods change `tokens`. They keep the text, so that none need walk all of it."""
+
+    def __init__(self) -> None:
+        self.tokens: list[Token] = []
+        self.at = self.inside = 0  # The cursor: a token, and how far into it.
+        self._text, self._edited = "", 0  # How many tokens belong to an edit.
+        self._known = 0, 0  # Some token, and where in the text it starts.
+        self._changes: Changes | None = None
+
+    @property
+    def has_edits(self) -> bool:
+        return self._edited > 0
 
     def left(self) -> str:
-        return text_of(self.tokens[: self.at]) + self._around_cursor()[: self.inside]
+        return self._text[: self._start(self.at) + self.inside]
 
     def right(self) -> str:
-        return text_of(self.tokens[self.at :])[self.inside :]
+        return self._text[self._start(self.at) + self.inside :]
 
     def before(self, index: int | None = None) -> str:
         """The end of the text before a token, or else before the cursor."""
@@ -54,15 +69,17 @@ class Document:
         return last if last and last.supplied else None
 
     def move(self, position: int) -> None:
-        starts = accumulate((len(token.text) for token in self.tokens), initial=0)
-        before = 0
-        for index, start in enumerate(starts):
-            if start >= position:
-                self.at, self.inside = (
-                    (index, 0) if start == position else (index - 1, position - before)
-                )
-                return
-            before = start
+        index, start = self._known
+        while index and start >= position:
+            index -= 1
+            start -= len(self.tokens[index].text)
+        while index < len(self.tokens) and start + len(self.tokens[index].text) < position:
+            start += len(self.tokens[index].text)
+            index += 1
+        if index < len(self.tokens):
+            self._known = index, start
+            at_its_end = 0 < position == start + len(self.tokens[index].text)
+            self.at, self.inside = (index + 1, 0) if at_its_end else (index, position - start)
 
     def word(self, index: int | None = None) -> slice:
         """The tokens of the word that touches the cursor, or the start of this token."""
@@ -74,6 +91,17 @@ class Document:
         while start > 0 and is_within_word(self.tokens[start - 1].text):
             start -= 1
         return slice(start, stop)
+
+    def last_two_words(self) -> slice | None:
+        """Their tokens, if a single space stands between them."""
+        end = self.at
+        while end and not self.inside and not self.tokens[end - 1].text.strip(" "):
+            end -= 1
+        second = self.word(end)
+        first = self.word(max(second.start - 1, 0))
+        are_words = text_of(self.tokens[first]) and text_of(self.tokens[second])
+        apart = text_of(self.tokens[first.stop : second.start]) == " "
+        return slice(first.start, second.stop) if are_words and apart else None
 
     def last_edit(self) -> slice | None:
         """From the first to the last token that is left of the latest edit."""
@@ -88,13 +116,29 @@ class Document:
 
     def replace(self, span: slice, tokens: Sequence[Token]) -> list[Token]:
         """Returns the old tokens. A cursor that touched them ends up after the new ones."""
-        old = self.tokens[span]
-        self.tokens[span] = tokens
+        old = self._splice(span, tokens)
         if self.at >= span.stop:
             self.at += len(tokens) - len(old)
         elif self.at >= span.start:
             self.at, self.inside = span.start + len(tokens), 0
         return old
+
+    def replace_previous(self, token: Token) -> None:
+        self._splice(slice(self.at - 1, self.at), [token])
+
+    @contextmanager
+    def recording(self) -> Iterator[Changes]:
+        self._changes = Changes(self.at, self.inside, [])
+        try:
+            yield self._changes
+        finally:
+            self._changes = None
+
+    def take_back(self, changes: Changes) -> None:
+        """They must be the last that were made."""
+        for span, tokens in reversed(changes.spans):
+            self._splice(span, tokens)
+        self.at, self.inside = changes.at, changes.inside
 
     def delete_back(self) -> None:
         self.split()
@@ -119,10 +163,25 @@ class Document:
         """Put the cursor between two tokens, by cutting the one that it is in."""
         if self.inside:
             token, cut = self.tokens[self.at], self.inside
-            self.tokens[self.at : self.at + 1] = map(
-                token.edited, (token.text[:cut], token.text[cut:])
-            )
+            halves = token.edited(token.text[:cut]), token.edited(token.text[cut:])
+            self._splice(slice(self.at, self.at + 1), halves)
             self.at, self.inside = self.at + 1, 0
+
+    def _start(self, index: int) -> int:
+        """Where a token starts. The work follows its distance from the last one asked for."""
+        known, start = self._known
+        start += len(text_of(self.tokens[known:index])) - len(text_of(self.tokens[index:known]))
+        self._known = index, start
+        return start
+
+    def _splice(self, span: slice, tokens: Sequence[Token]) -> list[Token]:
+        start, old = self._start(span.start), self.tokens[span]
+        self.tokens[span] = tokens
+        self._text = self._text[:start] + text_of(tokens) + self._text[start + len(text_of(old)) :]
+        self._edited += sum(t.edit > 0 for t in tokens) - sum(t.edit > 0 for t in old)
+        if self._changes:
+            self._changes.spans.append((slice(span.start, span.start + len(tokens)), tuple(old)))
+        return old
 
     def _drop_hidden_spaces(self) -> None:
         while self.at and not self.tokens[self.at - 1].text:

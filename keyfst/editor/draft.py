@@ -58,7 +58,7 @@ class Draft:
             return
         reading = self.reader().written(choice)
         if space := document.supplied_space():
-            document.tokens[document.at - 1] = replace(space, text=self._space_shown())
+            document.replace_previous(replace(space, text=self._space_shown()))
         tokens = _tokens(reading, presses, edit, unasked=choice is None)
         if choice and choice.completes and tokens:
             tokens[-1] = replace(tokens[-1], completed=True)

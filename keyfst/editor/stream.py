@@ -5,7 +5,8 @@ from copy import copy
 from itertools import count
 from typing import NamedTuple, cast
 
-from keyfst.editor.document import Document, Token, text_of
+from keyfst.editor.alternatives import LONGEST_WORD, alternatives, open_word, read_again
+from keyfst.editor.document import Changes, Document, Token, text_of
 from keyfst.editor.draft import SPACE, Draft
 from keyfst.editor.presses import (
     BACKSPACE,
@@ -13,26 +14,21 @@ from keyfst.editor.presses import (
     CONTROLS,
     SHIFT,
     Press,
-    Presses,
     exact,
     typed_text,
 )
 from keyfst.editor.reader import LearningReader, Lesson, Reader, WordReader
-from keyfst.editor.suggestions import Suggestion, distinct
+from keyfst.editor.suggestions import Suggestion
 from keyfst.errors import InputError
 from keyfst.results import Result, check_nbest
 from keyfst.strokes import Points, Stroke
-from keyfst.text.casing import Casing
 from keyfst.text.tokens import is_within_word, tokeniser
-
-LONGEST_WORD = 200  # A longer one is not read again.
-CASINGS = 3  # The most ways in which a word is likely to be offered.
 
 
 class _Undone(NamedTuple):
     """What `redo` restores."""
 
-    document: Document
+    changes: Changes
     pending: list[Press]
     taught: list[str]
     lesson: Lesson | None
@@ -108,7 +104,7 @@ class Stream:
     @property
     def literal(self) -> str:
         """The last word, as its strokes type it without any correction."""
-        if word := self._open_word():
+        if word := open_word(self._draft):
             return text_of(self._document.tokens[word])
         return self._draft.reader().literal()
 
@@ -122,7 +118,7 @@ class Stream:
 
     @property
     def can_undo(self) -> bool:
-        return self._document.last_edit() is not None
+        return self._document.has_edits
 
     def result(self, nbest: int = 1) -> Result:
         """Readings of all pending strokes."""
@@ -131,14 +127,14 @@ class Stream:
     def candidates(self, limit: int | None = None) -> list[Suggestion]:
         """Suggestions for the word at the cursor, first the one that `text` shows; or the next."""
         limit = check_nbest(self._reader.usual_suggestions if limit is None else limit)
-        if word := self._open_word():
-            return self._alternatives(word, limit)
+        if word := open_word(self._draft):
+            return alternatives(word, self._draft, self._reader, limit)
         return self._draft.reader().suggestions(limit)
 
     def choose(self, suggestion: Suggestion) -> None:
         """Commit the pending text with `suggestion` as the word at the cursor, and a space."""
         edit = self._new_edit()
-        if word := self._open_word():
+        if word := open_word(self._draft):
             old = self._document.tokens[word]
             typed, rivals = (old[0].typed, old[0].rivals) if len(old) == 1 else (None, ())
             completed = suggestion.completes or old[0].completed
@@ -150,7 +146,9 @@ class Stream:
                 replaced=tuple(old),
                 rivals=rivals,
             )
-            lesson = self._lesson(self._reader_of(word), suggestion) if self._learns else None
+            lesson = None
+            if self._learns:
+                lesson = self._lesson(read_again(word, self._draft, self._reader), suggestion)
             self._document.replace(word, [new])
             self._learn(edit, lesson)
             self._presses.shifted, edit = False, 0  # The space outlasts an undo.
@@ -171,7 +169,7 @@ class Stream:
         if pending and (document.before().endswith(" ") or not self._draft.spaced):
             self._draft.supply_space(edit, shown=False)
         elif space and not space.typed:  # The space that was supplied is this one.
-            document.tokens[document.at - 1] = Token(" ", typed, space.edit)
+            document.replace_previous(Token(" ", typed, space.edit))
         else:
             follows_word = bool(document.before()[-1:].strip()) and self._draft.spaced
             document.insert([Token(" ", typed, edit * pending, supplied=follows_word)])
@@ -203,24 +201,16 @@ class Stream:
 
     def join(self) -> None:
         """Make one compound of the last two words. `candidates` then offers the other links."""
-        if not self._words or len((self.committed + self._draft.middle()).split()) < 2:
+        if not self._words or len((self.committed + self._draft.middle()).split(maxsplit=1)) < 2:
             return
         if self._presses.items:
             self._commit(self._new_edit(), shown=True)
-        document, end = self._document, self._document.at
-        while end and not document.inside and not document.tokens[end - 1].text.strip(" "):
-            end -= 1
-        second = document.word(end)
-        first = document.word(max(second.start - 1, 0))
-        words = [text_of(document.tokens[span]) for span in (first, second)]
-        if not all(words) or text_of(document.tokens[first.stop : second.start]) != " ":
-            return
-        both = slice(first.start, second.stop)
-        ways = self._words.joinings(words[0], words[1], self._draft.place_at(both.start))
-        old = tuple(document.tokens[both])
-        document.replace(
-            both, [Token(ways[0], None, self._new_edit(), replaced=old, rivals=tuple(ways))]
-        )
+        if both := self._document.last_two_words():
+            old = tuple(self._document.tokens[both])
+            first, second = text_of(old).split(" ")
+            ways = self._words.joinings(first, second, self._draft.place_at(both.start))
+            joined = Token(ways[0], None, self._new_edit(), replaced=old, rivals=tuple(ways))
+            self._document.replace(both, [joined])
 
     def undo(self) -> None:
         """Take back the last commit, choice or join, but nothing that was typed.
@@ -231,18 +221,13 @@ class Stream:
             return
         if lesson := self._lessons.get(self._document.tokens[span.start].edit):
             lesson.take_back()
-        undone = _Undone(self._document.copy(), list(self._presses.items), [], lesson)
-        self._undone.append(undone)
-        document, tokens = self._document, self._document.tokens[span]
-        if tokens[0].replaced:
-            document.replace(span, tokens[0].replaced)
-            return
-        if (document.at, document.inside) != (span.stop, 0):
-            if self._presses.items:
-                self._commit(edit=0, shown=False)
-            span = document.last_edit() or span
-            document.at, document.inside = span.stop, 0
-        self._draft.reopen(span)
+        pending, tokens = list(self._presses.items), self._document.tokens[span]
+        with self._document.recording() as changes:
+            self._undone.append(undone := _Undone(changes, pending, [], lesson))
+            if tokens[0].replaced:
+                self._document.replace(span, tokens[0].replaced)
+                return
+            self._reopen(span)
         for token in tokens:
             if token.corrected and self._words and self._words.teach(token.corrected):
                 undone.taught.append(token.corrected)
@@ -250,7 +235,8 @@ class Stream:
     def redo(self) -> None:
         """Take back the last undo, if nothing was typed since."""
         if self._undone:
-            self._draft.document, pending, taught, lesson = self._undone.pop()
+            changes, pending, taught, lesson = self._undone.pop()
+            self._document.take_back(changes)
             self._presses.replace(pending)
             if self._words:
                 self._words.forget(" ".join(taught))
@@ -264,6 +250,15 @@ class Stream:
     def _new_edit(self) -> int:
         self._undone.clear()
         return next(self._edits)
+
+    def _reopen(self, span: slice) -> None:
+        document = self._document
+        if (document.at, document.inside) != (span.stop, 0):
+            if self._presses.items:
+                self._commit(edit=0, shown=False)
+            span = document.last_edit() or span
+            document.at, document.inside = span.stop, 0
+        self._draft.reopen(span)
 
     def _commit(self, edit: int, shown: bool) -> None:
         self._settle(edit)
@@ -303,36 +298,3 @@ class Stream:
             if self._draft.spaced and (is_within_word(press.text) or press.text.isdigit()):
                 presses.items += exact(document.take_word(LONGEST_WORD))
             presses.add(press)
-
-    def _open_word(self) -> slice | None:
-        """The committed word that suggestions are for, if they are for one."""
-        document = self._document
-        if self._presses.items:
-            return None
-        if (
-            document.supplied_space()
-            and document.at > 1
-            and document.tokens[document.at - 2].rivals
-        ):
-            return slice(document.at - 2, document.at - 1)
-        word = document.word()
-        return word if 0 < len(text_of(document.tokens[word])) <= LONGEST_WORD else None
-
-    def _reader_of(self, word: slice) -> Reader:
-        """A committed word, read again."""
-        tokens, reader = self._document.tokens[word], self._reader.fresh()
-        text, typed = text_of(tokens), tokens[0].typed if len(tokens) == 1 else None
-        if not typed or (self._draft.spaced and not any(press.points for press in typed)):
-            typed = tuple(reader.keyboard.taps(text))
-        reader.follow(Presses(Casing(reader.language), typed), self._draft.place_at(word.start))
-        return reader
-
-    def _alternatives(self, word: slice, limit: int) -> list[Suggestion]:
-        tokens, reader = self._document.tokens[word], self._reader_of(word)
-        text, finished = text_of(tokens), bool(self._document.next_character())
-        offered = reader.suggestions(limit + CASINGS, finished)
-        found = [s for s in offered if s.start == 0 and s.end is None]
-        found.sort(key=lambda s: s.text.lower() == text.lower())  # Other words before other cases.
-        same = [s for s in found if s.text == text] or [Suggestion(text, "literal")]
-        links = [Suggestion(rival, "correction") for rival in tokens[0].rivals]
-        return distinct([*same, *links, *found], limit)

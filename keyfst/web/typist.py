@@ -10,6 +10,7 @@ from keyfst.logs.actions import Action
 from keyfst.logs.order import in_order
 from keyfst.pinyin.rules import rules
 from keyfst.results import MAX_CANDIDATES, Candidate
+from keyfst.text.place import REACH
 from keyfst.text.tokens import graphemes, last_grapheme
 
 WORDS_SHOWN, CONVERSIONS_SHOWN = 3, 12
@@ -93,7 +94,7 @@ class Typist:
             case "left":
                 stream.move(stream.cursor - len(last_grapheme(stream.text[: stream.cursor])))
             case "right":
-                following = graphemes(stream.text[stream.cursor :])
+                following = graphemes(stream.text[stream.cursor :][:REACH])
                 stream.move(stream.cursor + len("".join(following[:1])))
             case "paste":
                 stream.paste(action.text)

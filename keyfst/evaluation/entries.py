@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import msgspec
 
@@ -21,7 +20,7 @@ from keyfst.text import composed
 from keyfst.text.tokens import graphemes
 
 
-class _Keystroke(NamedTuple):
+class _Keystroke(msgspec.Struct, gc=False):
     text: str | None  # None if only a model can tell.
     stroke: Stroke
 
@@ -81,7 +80,8 @@ def _keystrokes(strokes: Sequence[Stroke], layout: Layout) -> Iterator[_Keystrok
             yield from (_Keystroke(text, text) for text in graphemes(composed(stroke)))
             continue
         key = layout.nearest_key(stroke)
-        unread = len(key.letters) > 1 or (key.label != SPACE and _is_swipe(stroke, layout))
+        shared = len(key.label) > 1 and len(key.letters) > 1
+        unread = shared or (key.label != SPACE and len(stroke) > 1 and _is_swipe(stroke, layout))
         yield _Keystroke(None if unread else CONTROL_KEYS.get(key.label, key.label), stroke)
 
 

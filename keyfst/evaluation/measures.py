@@ -1,6 +1,8 @@
 """Speed and error rates of text entry, after Soukoreff and MacKenzie (CHI 2003)."""
 
-from dataclasses import astuple, dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import starmap
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -9,6 +11,8 @@ from keyfst.evaluation.error_rates import percent, without_added_stop
 from keyfst.text.tokens import graphemes
 
 CHARACTERS_A_WORD = 5
+# A longer text is aligned in parts, which are cut in the middle of so many right characters.
+LONG_TEXT, SURE_RUN = 1000, 20
 
 
 class Entry(NamedTuple):
@@ -38,7 +42,8 @@ class Measures:
         """Case is no error, since logs seldom hold shift. Nor is a final full stop."""
         wanted = graphemes(_comparable(" ".join(presented.split())))
         got = graphemes(_comparable(without_added_stop(presented, entry.transcribed)))
-        correct, wrong = _right_and_wrong(wanted, got)
+        counts = starmap(_right_and_wrong, _parts(wanted, got))
+        correct, wrong = map(sum, zip(*counts, strict=True))
         length = len(graphemes(entry.transcribed.strip()))
         return cls(
             utterances=1,
@@ -53,7 +58,7 @@ class Measures:
         )
 
     def __add__(self, other: "Measures") -> "Measures":
-        return Measures(*map(sum, zip(astuple(self), astuple(other), strict=True)))
+        return Measures(*map(sum, zip(vars(self).values(), vars(other).values(), strict=True)))
 
     def summary(self) -> dict[str, float | None]:
         """None for what the log cannot tell."""
@@ -70,6 +75,17 @@ class Measures:
             "keystrokes": self.keystrokes,
             "seconds": round(self.seconds, 3),
         }
+
+
+def _parts(wanted: list[str], got: list[str]) -> Iterator[tuple[list[str], list[str]]]:
+    """With weights, an alignment takes a hundred times as long as without."""
+    here = there = 0
+    for run in Levenshtein.opcodes(wanted, got) if len(wanted) > LONG_TEXT else ():
+        if run.tag == "equal" and run.src_end - run.src_start >= SURE_RUN:
+            mine, theirs = run.src_start + SURE_RUN // 2, run.dest_start + SURE_RUN // 2
+            yield wanted[here:mine], got[there:theirs]
+            here, there = mine, theirs
+    yield wanted[here:], got[there:]
 
 
 def _right_and_wrong(wanted: list[str], got: list[str]) -> tuple[int, int]:

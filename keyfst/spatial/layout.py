@@ -99,8 +99,11 @@ class Layout(msgspec.Struct, frozen=True, dict=True):
 
     def nearest_key(self, points: Points) -> Key:
         """To the middle between where a finger came down and where it lifted, as in decoding."""
+        x, y = (points[0][0] + points[-1][0]) / 2, (points[0][1] + points[-1][1]) / 2
+        for key in self.keys:  # Most touches are on a key, which is far quicker to tell.
+            if abs(y - key.y) <= key.h / 2 and abs(x - key.x) <= key.w / 2:
+                return key
         across, down = self.to_key_widths
-        x, y = ((points[0][axis] + points[-1][axis]) / 2 for axis in (0, 1))
 
         def beyond(key: Key) -> float:
             sideways, upwards = abs(x - key.x) - key.w / 2, abs(y - key.y) - key.h / 2

@@ -15,14 +15,15 @@ from keyfst.spatial.simulate import Simulator
 
 RECIPE = Path(__file__).parents[1] / "recipes" / "languages.sh"
 LANGUAGES, COMPOUNDING = ("es", "fi", "fr", "nb", "ru", "sv"), ("fi", "nb", "sv")
+HUNSPELL = {"fr": "/usr/share/hunspell/fr.dic", "sv": "/usr/share/hunspell/sv_SE.dic"}
 SWIPED = 500  # Sentences.
 WORD = regex.compile(r"\p{L}+(?:['-]\p{L}+)*")
 
 
-def model(places, language, units="subword"):
-    path = places.work / f"languages-{units}" / f"{language}.keyfst"
+def model(places, language, variant="subword", options=""):
+    path = places.work / f"languages-{variant}" / f"{language}.keyfst"
     if not path.exists():
-        run("env", f"OPTIONS=--units {units}", "bash", RECIPE, places.shared, path.parent, language)
+        run("env", f"OPTIONS={options}", "bash", RECIPE, places.shared, path.parent, language)
     return api.Model(path)
 
 
@@ -57,7 +58,7 @@ def known_words(places, language):
 
 def compound_row(places, language, subwords, taps, results):
     is_compound, known = cache(lambda w: len(subwords.split(w)) > 1), known_words(places, language)
-    by_words, errors = decoded(model(places, language, "word"), taps), []
+    by_words, errors = decoded(model(places, language, "word", "--units word"), taps), []
     for pairs in (by_words, results):
         kinds = CompoundTally(is_compound, known)
         for pair in pairs:
@@ -68,20 +69,24 @@ def compound_row(places, language, subwords, taps, results):
     return language, kinds.words["unseen"], *errors, fewer, *rates
 
 
+def row(name, model, results, swipes):
+    tapped, swiped = wer(results), wer(decoded(model, swipes))
+    size, words = f"{model.path.stat().st_size / 1e6:.1f}", f"{tapped.summary()['words']:,}"
+    return name, model.layout.name, size, words, f"{tapped.wer:.2f}", f"{swiped.wer:.2f}"
+
+
 def languages(places):
     rows, compounds = [], []
     for language in LANGUAGES:
         built = model(places, language)
         taps, swipes = (typed(places, language, built.layout, mode) for mode in ("tap", "swipe"))
         results = decoded(built, taps)
-        tapped, swiped = wer(results), wer(decoded(built, swipes))
-        size = f"{built.path.stat().st_size / 1e6:.1f}"
-        words = f"{tapped.summary()['words']:,}"
-        rows.append(
-            (language, built.layout.name, size, words, f"{tapped.wer:.2f}", f"{swiped.wer:.2f}")
-        )
+        rows.append(row(language, built, results, swipes))
         if language in COMPOUNDING:
             compounds.append(compound_row(places, language, built, taps, results))
+        if Path(HUNSPELL.get(language, "")).is_file():
+            built = model(places, language, "hunspell", f"--words {HUNSPELL[language]}")
+            rows.append(row(f"{language}, with Hunspell", built, decoded(built, taps), swipes))
     show(
         "Further languages", ("language", "layout", "MB", "words", "WER, taps", "WER, swipes"), rows
     )

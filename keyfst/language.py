@@ -122,6 +122,6 @@ def _bundled(name: str) -> Path | None:
 def _beside(path: Path, layout: str | tuple[str, ...]) -> str | tuple[str, ...]:
     """A layout that a language file names is looked for beside it first."""
     for suffix in ("", ".json", ".txt") if isinstance(layout, str) else ():
-        if (file := path.parent / f"{layout}{suffix}").is_file() and file.suffix != path.suffix:
+        if (file := path.parent / f"{layout}{suffix}").is_file():
             return str(file.absolute())
     return layout

@@ -34,7 +34,7 @@ LISTED_FORMS, HELD_FORMS = 100_000, 3_000_000
 COST_OF_LETTER, STEM_ODDS, UNUSED, USE_POWER = 0.4, 3, 1e-7, 0.6
 SHORTEST_OFFENCE = 4
 MOST_PAIR_COUNT = 4  # A list's pairs are a few of many, and must leave room for the others.
-_COUNTED = re.compile(r"(\S+\t\d+\r?\n){20}")
+_COUNTED = re.compile(r"(\S+[\t ]\d+\r?\n){20}")
 
 
 class WordLists:
@@ -75,12 +75,10 @@ class WordLists:
                 self._shortcuts[self._lower(words[0])].append(self._lower(words[1]))
             elif note == BLOCKED:
                 self._offensive.update(words)
-            elif note == PAIR:
+            elif note == PAIR and all(map(is_word, words)):
                 pair = Unit(self._terms(words[0])[-1]), Unit(self._terms(words[1])[0])
-                self.pairs += (
-                    [pair] * min(math.ceil(count), MOST_PAIR_COUNT) * all(map(is_word, words))
-                )
-            else:
+                self.pairs += [pair] * min(math.ceil(count), MOST_PAIR_COUNT)
+            elif note != PAIR:
                 for term in (term for word in words for term in self._terms(word)):
                     counts[term] = counts.get(term, 0) + count
         if not counts:
@@ -112,8 +110,8 @@ class WordLists:
             if not suggested:
                 shunned.update(forms)
                 continue
-            family = list(filter(is_word, forms))
-            used = sum(use.get(self._lower(form), 0) for form in set(family)) if use else 0
+            family = list(filter(is_word, dict.fromkeys(forms)))
+            used = sum(use.get(self._lower(form), 0) for form in family)
             weight = STEM_ODDS * (1 + used / UNUSED) ** USE_POWER / math.sqrt(len(family) or 1)
             for at, form in enumerate(family):
                 own = weight * math.exp(-COST_OF_LETTER * len(form)) / (STEM_ODDS if at else 1)

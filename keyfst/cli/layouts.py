@@ -6,10 +6,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from keyfst import files
+from keyfst.errors import InputError
 from keyfst.spatial.layout import Layout
 
 
 def layout(options: Namespace) -> None:
+    if Path(options.output or "").suffix.lower() in (".png", ".svg", ".pdf"):
+        raise InputError("a layout is written as JSON; for a picture, use --draw", options.output)
     rows = options.rows
     made = Layout.from_rows(rows) if len(rows) > 1 else Layout.load(rows[0])
     if options.output not in (None, "-"):  # A log names the layout, and so finds its file.

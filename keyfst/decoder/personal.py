@@ -201,5 +201,6 @@ class PersonalWords:
     def _second_lexicon(self, second: Model) -> "list[AddedLexicon]":
         from keyfst.decoder.added_lexicon import common_units, compile_lexicon
 
-        costs = common_units(second)
+        shunned = {*self.model.language.offensive.split(), *second.language.offensive.split()}
+        costs = {u: cost for u, cost in common_units(second).items() if u.text not in shunned}
         return [compile_lexicon(self.model, costs, lambda units: self._spellings(units, {}))]

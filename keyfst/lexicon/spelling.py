@@ -55,7 +55,7 @@ def key_spellings(
         if text in elided and not unit.right:
             variants[text[:-1]] += UNJOINED_COST
         if text in confused and not (unit.left or unit.right):
-            variants |= dict.fromkeys(confused[text], CONFUSION_COST)
+            variants = dict.fromkeys(confused[text], CONFUSION_COST) | variants
         for variant, cost in variants.items():
             yield Spelling(variant, number, cost)
 

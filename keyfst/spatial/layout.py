@@ -61,9 +61,15 @@ class Layout(msgspec.Struct, frozen=True, dict=True):
 
     @classmethod
     def of_language(cls, language: Language) -> "Layout":
-        if isinstance(language.layout, str):
-            return cls.load(language.layout)
-        return msgspec.structs.replace(cls.from_rows(language.layout), name=language.name)
+        layout = language.layout
+        try:
+            if not isinstance(layout, str):
+                return msgspec.structs.replace(cls.from_rows(layout), name=language.name)
+            if layout.endswith(".toml"):
+                raise InputError("it names a language file; name a layout, or give its rows")
+            return cls.load(layout)
+        except InputError as error:
+            raise InputError(f"the layout of the language {language.name!r}: {error}") from error
 
     @classmethod
     def from_rows(cls, rows: Sequence[str], path: Path | None = None) -> "Layout":

@@ -34,8 +34,8 @@ class Casing:
 
     def shifted(self, letter: str) -> str:
         """What shift makes of a letter."""
-        small = self.lower(letter)
-        return capital if (capital := self.capitalise(small)) != small else self.upper(letter)
+        capital = self.capitalise(letter)
+        return self.upper(letter) if capital.islower() else capital
 
     def forms(self, word: str) -> list[str]:
         """As it is, in lower case, capitalised, and in capitals."""

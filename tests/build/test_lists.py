@@ -10,6 +10,7 @@ import keyfst
 from keyfst.build import build_model, dictionaries, lists
 from keyfst.language import Language, Link
 from keyfst.lexicon.learn_links import learn_links
+from keyfst.lexicon.spelling import key_spellings
 from keyfst.lexicon.units import Unit
 
 COMBINED = """\
@@ -83,11 +84,25 @@ def test_an_offensive_word_is_kept_but_never_offered(built, tmp_path, word):
     assert word not in offered(decoder, f"bonjour {word[:-1]}") + offered(decoder, "bonjour ")
 
 
+def test_a_list_alone_takes_the_other_options(built, tmp_path):
+    (tmp_path / "held").write_text("bonjour madame\n")
+    options = "--order 4 --word-classes 5 --held-out held --memory 200M --dictionary fr.combined"
+    assert (
+        built("--words", "fr.combined", "--lang", "fr", *options.split()).correct("bonjoir").text
+        == "Bonjour"
+    )
+
+
 def test_a_combined_list_as_people_save_it(built, tmp_path):
     plain = built("--words", "fr.combined", "--lang", "fr").model.unigram_costs.tolist()
     text = "\ufeff# French\n\n" + COMBINED.replace("'", "’").replace("û", "u\u0302")
     (tmp_path / "list.gz").write_bytes(gzip.compress(text.replace("\n", "\r\n").encode()))
     assert built("--words", "list.gz", "--lang", "fr").model.unigram_costs.tolist() == plain
+
+
+def test_a_shortcut_makes_no_spelling_dearer():
+    language = Language("en", confusions={"im": "i'm"})
+    assert {s.symbols: s.cost for s in key_spellings([Unit("I'm")], language, {})}["im"] < 1
 
 
 def test_a_combined_list_can_be_imported(built, run):

@@ -84,7 +84,15 @@ def test_bad_rows(run, tmp_path, text, message):
     assert not (tmp_path / "out.json").exists()
 
 
+@pytest.mark.parametrize("layout", ['"xx.toml"', '"missing.json"', '["abc", "cde"]', "[]"])
+def test_a_languages_bad_layout(run, tmp_path, layout):
+    (tmp_path / "xx.toml").write_text(f'name = "xx"\nlayout = {layout}')
+    result = run("build", "-", "--lang", tmp_path / "xx.toml", "-o", tmp_path / "model", stdin=TEXT)
+    assert (result.status, "the layout of the language 'xx'" in result.err) == (2, True)
+
+
 def test_drawing(run, tmp_path):
+    assert "use --draw" in run("layout", "azerty", "-o", tmp_path / "keys.png").err
     assert run("layout", "ru-jcuken", "--draw", tmp_path / "keys.png").out == ""
     assert (tmp_path / "keys.png").read_bytes().startswith(b"\x89PNG")
 

@@ -110,4 +110,4 @@ def syllable_graph(text: str, spellings: Spellings, model: Model, abbreviate: bo
         for at, column in enumerate(columns)
     ]
     alone = spellings.exact(folded[0]) if len(folded) == 1 and not abbreviate else None
-    return Graph(Edges(edges), tokens, [], folded, abbreviate, alone)
+    return Graph(Edges(edges), tokens, [], folded, abbreviate, syllable=alone)

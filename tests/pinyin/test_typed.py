@@ -77,3 +77,8 @@ def test_a_leading_candidate_takes_its_tone(zh):
 
 def test_a_case_may_have_tones(converter):
     assert converter.convert_case(Case(pinyin="ni3 hǎo")).text == "你好"
+
+
+def test_a_case_of_one_syllable_reaches_all_its_characters(zh):
+    found = Converter(zh, gpt="none").convert_case(Case(pinyin="yi"), 1000).candidates
+    assert set(Characters(zh).matching("yi", False)) <= {candidate.text for candidate in found}

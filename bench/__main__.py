@@ -43,7 +43,10 @@ parser.add_argument(
     "--work", type=Path, default=Path("build/bench"), help="where built models are kept"
 )
 parser.add_argument("--repeats", type=int, default=REPEATS, help="of each timing")
+parser.add_argument(
+    "--held-out", action="store_true", help="the test sets, not the development sets"
+)
 options = parser.parse_args()
 options.work.mkdir(parents=True, exist_ok=True)
 for name in options.names or BENCHMARKS:
-    BENCHMARKS[name](Places(options.shared, options.work, options.repeats))
+    BENCHMARKS[name](Places(options.shared, options.work, options.repeats, options.held_out))

@@ -1,6 +1,7 @@
 """Error rates with the bundled models, and the compounding paper's experiment."""
 
-from collections import defaultdict
+from dataclasses import replace
+from functools import cache
 from itertools import accumulate
 
 import keyfst as api
@@ -26,43 +27,34 @@ def row(name, decoders_and_utterances):
     )
 
 
-def leaving_one_user_out(model, utterances):
-    users = defaultdict(list)
-    for utterance in utterances:
-        users[utterance.user].append(utterance)
-    for user, own in users.items():
-        others = [utterance for utterance in utterances if utterance.user != user]
-        decoder = api.Decoder(model, spatial=fit([Sample(model, others)], Parameters.load()))
-        yield from ((decoder, utterance) for utterance in own)
+def fitted_on_others(model, utterances, development):
+    """Each user's utterances, with a decoder that was fitted on the other development users."""
+
+    @cache
+    def without(user):
+        others = [utterance for utterance in development if utterance.user != user]
+        return api.Decoder(model, spatial=fit([Sample(model, others)], Parameters.load()))
+
+    known = {utterance.user for utterance in development}
+    return ((without(u.user if u.user in known else None), u) for u in utterances)
 
 
 def accuracy(places):
     decoders = {language: api.Decoder(language) for language in (*LANGUAGES, "en")}
-
-    def log_row(name, language, lines=slice(None), note=""):
-        return row(
-            name + note,
-            ((decoders[language], u) for u in list(api.read_log(places.log(name)))[lines]),
-        )
-
-    rows = [log_row(name, "en") for name in ("hws-enron", "hws-enron-first", "hws-random", "imk")]
-    rows.append(
-        row(
-            "imk, fitted on the other users",
-            leaving_one_user_out(decoders["en"].model, list(api.read_log(places.log("imk")))),
-        )
-    )
-    for language in decoders:
-        rows.append(log_row(f"{language}-tap.sim", language))
-        rows.append(
-            log_row(f"{language}-tap.sim", language, slice(0, None, 2), ", the half not fitted on")
-        )
-    rows += [log_row(f"{language}-swipe.sim", language) for language in LANGUAGES]
-    show(
-        "Bundled models, default settings",
-        ("log", "words", "WER (95% interval)", "cased WER"),
-        rows,
-    )
+    logs = dict.fromkeys(("hws-enron", "hws-enron-first", "hws-random", "imk"), "en")
+    logs |= {f"{language}-tap.sim": language for language in decoders}
+    logs |= {f"{language}-swipe.sim": language for language in LANGUAGES}
+    rows = []
+    for name, language in logs.items():
+        if not places.log(name).exists():  # First attempts have no test half.
+            continue
+        utterances, decoder = list(api.read_log(places.log(name))), decoders[language]
+        rows.append(row(name, ((decoder, utterance) for utterance in utterances)))
+        if name == "imk":
+            development = list(api.read_log(replace(places, held_out=False).log(name)))
+            fitted = fitted_on_others(decoder.model, utterances, development)
+            rows.append(row("imk, fitted on other users", fitted))
+    show("Default settings", ("log", "words", "WER (95% interval)", "cased WER"), rows)
 
 
 def cuts(parts):
@@ -82,11 +74,11 @@ def splitting(places):
         ("de", "CharSplit", charsplit),
     ]:
         gold = [
-            line.split() for _, line in files.read_lines(places.corpus(language, "compounds.tsv"))
+            line.split() for _, line in files.read_lines(places.gold(language, "compounds.tsv"))
         ]
         pairs = [(cuts(parts.split("+")), cuts(split(word))) for word, parts in gold]
         found = sum(len(wanted & got) for wanted, got in pairs)
-        simple = files.read_text(places.corpus(language, "not-compounds.txt")).split()
+        simple = files.read_text(places.gold(language, "not-compounds.txt")).split()
         shares = (
             f"{percent(found, sum(len(pair[side]) for pair in pairs)):.1f}" for side in (0, 1)
         )

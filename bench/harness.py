@@ -61,15 +61,25 @@ class Places:
     shared: Path
     work: Path  # Models and graphs that are built once, and kept between runs.
     repeats: int = REPEATS
+    held_out: bool = False  # The test halves: run once for a release, and never chosen by.
 
     def log(self, name):
+        if self.held_out:
+            return self.shared / "test" / f"{name}.jsonl.xz"
         return self.shared / "logs" / f"{name}.dev.jsonl.xz"
 
     def corpus(self, language, name="train.txt.xz"):
         return self.shared / "corpora" / language / name
 
+    def gold(self, language, name):
+        if self.held_out:
+            return self.shared / "test" / f"{language}-{name}"
+        return self.corpus(language, name)
+
     @property
     def cases(self):
+        if self.held_out:
+            return self.shared / "test" / "wd-style.jsonl"
         return self.shared / "pinyin" / "wd-style.dev.jsonl"
 
     def write(self, name, lines):

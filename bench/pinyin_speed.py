@@ -1,4 +1,4 @@
-"""Pinyin's first pass beside libime, on one core. Both get the same unspaced strings and context."""
+"""Pinyin's first pass beside libime, on one core and on the same unspaced strings and context."""
 
 import json
 import statistics

@@ -284,7 +284,14 @@ class LetterReader:
 def last_word(model: Model, text: str) -> tuple[int, int]: ...  # Its token and its length.
 
 class Mixture:
-    def __init__(self, words: float, characters: float, classes: float) -> None: ...
+    def __init__(
+        self,
+        words: float,
+        characters: float,
+        classes: float,
+        each_word: float = 0,
+        echoes: float = 0,
+    ) -> None: ...
 
 class GraphBeam:
     def __init__(
@@ -304,7 +311,7 @@ class GraphTask:
         length: int,
         beam: GraphBeam,
         history: int,
-        before: tuple[int, str],
+        before: tuple[int, str, bytes],
         mixture: Mixture,
         ends: Sequence[int],
     ) -> None: ...

@@ -9,6 +9,7 @@ from keyfst.model import Model
 from keyfst.pinyin.rules import HAN, is_han
 
 LONGEST_WORD, WORDS, CHARACTERS = 4, 2, 2
+ECHOED = 128  # So many of the last characters are likely to be said again.
 SENTENCE_START = 0  # The token.
 _FULL_WIDTH = str.maketrans(",;:?!()", "，；：？！（）")
 _LAST_CHARACTERS = re.compile(f"[{HAN}]+$")
@@ -41,14 +42,15 @@ def history(model: Model, context: str) -> int:
     return ending(model, context)[0]
 
 
-def ending(model: Model, context: str) -> tuple[int, tuple[int, str]]:
-    """The language model's state after `context`; and its last token and Chinese characters."""
+def ending(model: Model, context: str) -> tuple[int, tuple[int, str, bytes]]:
+    """The language model's state after `context`; and `Preceding`, of native/search/mixing.h."""
     if not context:  # An input method often starts in the middle of a sentence that it cannot see.
-        return NO_HISTORY, (UNKNOWN, "")
+        return NO_HISTORY, (UNKNOWN, "", b"")
     tokens = _last_tokens(model, context)
     state = model.native.score(model.native.start(), tokens)[1]
     han = _LAST_CHARACTERS.search(context[-CHARACTERS:])
-    return state, (tokens[-1] if tokens else SENTENCE_START, han[0] if han else "")
+    said = context[-ECHOED:].encode(errors="replace")
+    return state, (tokens[-1] if tokens else SENTENCE_START, han[0] if han else "", said)
 
 
 def _last_tokens(model: Model, context: str) -> list[int]:

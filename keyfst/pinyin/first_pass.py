@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple, cast
 
 from keyfst import _native
-from keyfst._native import NONE, Edges, GraphBeam, GraphTask, Path, last_word
+from keyfst._native import NONE, Edges, GraphBeam, GraphTask, Mixture, Path, last_word
 from keyfst.decoder.touch import check_beam
 from keyfst.model import Model
 from keyfst.pinyin.context import ending
@@ -16,11 +16,12 @@ from keyfst.pinyin.phrases import PersonalPhrases
 from keyfst.results import Candidate, check_nbest
 
 DEFAULT_BEAM, DEFAULT_CANDIDATES = 8.5, 10
-RETRY_BEAM = 5.0  # Added for a second search, if the first found no reading.
-# The weights of words, characters and classes, for full and for abbreviated pinyin. The GPT knows
-# characters better, and is itself too fond of the common ones.
-MIXTURE = _native.Mixture(0.72, 0.23, 0.44), _native.Mixture(0.78, 0.18, 0.38)
-RESCORED_MIXTURE = _native.Mixture(0.72, 0.0, 0.3), _native.Mixture(0.72, 0.0, 0.25)
+RETRY_BEAM = 5.0  # Added for a second search, if the first found no reading, or too few.
+FEW = 5  # Of letters that are not plainly syllables: one Latin word may have hidden the rest.
+# For full and for abbreviated pinyin. The GPT knows characters better, is itself too fond of the
+# common ones, and has echoes of its own.
+MIXTURE = Mixture(0.72, 0.23, 0.44, echoes=1), Mixture(0.78, 0.18, 0.38, each_word=0.4, echoes=1.5)
+RESCORED_MIXTURE = Mixture(0.72, 0.0, 0.3), Mixture(0.72, 0.0, 0.25)
 WORD_BEAM = 14.0  # Wide enough to find any word that has the reading.
 
 
@@ -37,7 +38,7 @@ class Limits(NamedTuple):
 
 USUAL = Limits(10, 11, 10, 10, 20, 10)
 # Most typing is whole syllables, and a long run of them has plenty of rivals close to the best.
-PLAIN, PLAIN_AND_LONG = Limits(10, 10, 8.5, 8.5, 14, 9), Limits(10, 9, 7.5, 7, 12, 7)
+PLAIN, PLAIN_AND_LONG = Limits(10, 10, 8, 8.5, 14, 10.5), Limits(10, 9, 7.5, 7, 12, 7)
 LONG = 28  # In letters.
 ABBREVIATED = Limits(10, 9.5, 7, 6, 20, 6)  # Initials leave far more readings within a beam.
 # The GPT needs more to choose from, for full and for abbreviated pinyin.
@@ -76,10 +77,10 @@ class FirstPass:
         """For each graph after its context. All are searched at once, without the interpreter."""
         tasks = tuple([self._task(graph, context, nbest) for graph, context in inputs])
         found = self._searcher.best(self._words.vocabulary(), tasks, nbest, Candidate)
-        return [
-            _written(graph, each or self._retried(graph, context, nbest).candidates(nbest))
-            for (graph, context), each in zip(inputs, found, strict=True)
-        ]
+        for at, (graph, context) in enumerate(inputs):
+            if len(found[at]) < (1 if graph.plain or graph.syllables else min(nbest, FEW)):
+                found[at] = self._retried(graph, context, nbest).candidates(nbest)
+        return [_written(graph, each) for (graph, _), each in zip(inputs, found, strict=True)]
 
     def with_characters(
         self, listed: list[Candidate], graph: Graph, context: str, nbest: int

@@ -71,6 +71,9 @@ def test_a_log_without_times_has_no_speed(measures, write_log):
 
 
 def test_a_long_text_has_the_rates_of_its_parts(measures, write_log):
-    text, typed = ("the quick brown fox jumps over it " * 100).strip(), "th quick brpown fox jumps over it "
+    text, typed = (
+        ("the quick brown fox jumps over it " * 100).strip(),
+        "th quick brpown fox jumps over it ",
+    )
     [row] = measures(write_log({"text": text, "typed": (typed * 100).strip()}))
     assert float(row["uncorrected_error_rate"]) == pytest.approx(100 * 200 / 3499, abs=1e-3)

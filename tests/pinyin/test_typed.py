@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import keyfst
-from keyfst.pinyin import Case, Converter
+from keyfst.pinyin import Case, Converter, Typed
 from keyfst.pinyin.characters import Characters
 
 REPORTS = Path(__file__).parents[1] / "data" / "pinyin_reports.jsonl"
@@ -82,3 +82,37 @@ def test_a_case_may_have_tones(converter):
 def test_a_case_of_one_syllable_reaches_all_its_characters(zh):
     found = Converter(zh, gpt="none").convert_case(Case(pinyin="yi"), 1000).candidates
     assert set(Characters(zh).matching("yi", False)) <= {candidate.text for candidate in found}
+
+
+def test_a_latin_word_leaves_room_for_its_letters_as_initials(zh):
+    found = texts(Converter(zh, gpt="none"), "pdf")
+    assert (found[0], len(found)) == ("pdf", 10)
+
+
+@pytest.mark.parametrize("name", ["静怡", "静宜"])
+def test_a_name_from_the_context_is_written_the_same_way_again(zh, name):
+    assert Converter(zh, gpt="none").convert("jingyi", f"她叫{name}。我去找").text == name
+
+
+def test_all_at_once_gives_what_one_by_one_does(converter):
+    typed = ["", "xi", "wifimima", "ta lai le. ta zou le.", "bjdx", "yinle", "women shi pengy"]
+    inputs = [Case(pinyin="zuo", context="请", id=7), *(Typed(text, "这", text) for text in typed)]
+    results = converter.convert_all(inputs)
+    assert [result.id for result in results] == [7, *typed]
+    assert results[0].text == "坐"
+    assert [[c.text for c in result.candidates] for result in results[1:]] == [
+        texts(converter, text, context="这") for text in typed
+    ]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_unspaced_cases_are_cut_anew(run, tmp_path, jobs):
+    cases = tmp_path / "cases"
+    cases.write_text('{"pinyin": "xi an", "context": "首"}\n{"pinyin": "wo men"}\n' * 120, "utf-8")
+    command = "pinyin", "convert", "--cases", cases, "--gpt", "none", "--jobs", jobs
+    assert run(*command).out == "西安\n我们\n" * 120
+    assert run(*command, "--unspaced").out == "先\n我们\n" * 120
+
+
+def test_a_leading_candidate_may_have_had_a_slip(zh):
+    assert dict(Converter(zh, gpt="none").leading("jintain tianqi"))["今天"] == len("jintain ")

@@ -20,19 +20,24 @@ static uint32_t first_token(std::string_view utf8) {
                                                 : NgramModel::kUnknown;
 }
 
+uint32_t Neighbours::take_character(std::string_view& utf8) {
+    const uint32_t token = first_token(utf8);
+    do utf8.remove_prefix(1);
+    while (!utf8.empty() && static_cast<uint8_t>(utf8[0]) >> 6 == 0b10);
+    return token;
+}
+
 void Neighbours::read(std::vector<Reading>& readings) const {
     for (bool more = true; std::exchange(more, false);) {
         for (const auto& [state, text, cost] : readings)
             if (!text.empty()) characters_.prefetch(state, first_token(text));
         for (auto& [state, text, cost] : readings) {
             if (text.empty()) continue;
-            const uint32_t token = first_token(text);
+            const uint32_t token = take_character(text);
             const NgramModel::Step step = characters_.score(state, token);
             state = token == NgramModel::kUnknown ? start() : step.next;
             cost += step.cost;
             characters_.prefetch(state);
-            do text.remove_prefix(1);
-            while (!text.empty() && static_cast<uint8_t>(text[0]) >> 6 == 0b10);
             more |= !text.empty();
         }
     }

@@ -41,6 +41,8 @@ public:
         return kStep * pairs_[traits_[first].leading * kClassCount + traits_[second].following];
     }
     LmState start() const { return characters_.start(); }
+    // Removes the first character of a text that has one, and gives its token.
+    static uint32_t take_character(std::string_view& utf8);
     // Reads each to its end. They take turns, so that their lookups wait for memory together.
     void read(std::vector<Reading>& readings) const;
 

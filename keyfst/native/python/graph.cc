@@ -174,7 +174,8 @@ void bind_graph(nb::module_& module) {
     module.attr("NEIGHBOUR_STEP") = Neighbours::kStep;
     bind_edges(module);
     nb::class_<Mixture>(module, "Mixture")
-        .def(nb::init<float, float, float>(), "words"_a, "characters"_a, "classes"_a);
+        .def(nb::init<float, float, float, float, float>(), "words"_a, "characters"_a, "classes"_a,
+             "each_word"_a = 0.0f, "echoes"_a = 0.0f);
     nb::class_<GraphBeam>(module, "GraphBeam")
         .def(nb::init<float, float, float, float, uint32_t, float>(), "longest_detour"_a, "spans"_a,
              "lookups"_a, "width"_a, "junctions"_a, "mixing"_a);
@@ -182,11 +183,12 @@ void bind_graph(nb::module_& module) {
         .def(
             "__init__",
             [](GraphTask* self, const Graph& graph, uint32_t length, GraphBeam beam,
-               LmState history, std::pair<uint32_t, std::string> before, Mixture mixture,
-               std::vector<uint32_t> ends) {
-                new (self)
-                    GraphTask{graph,   length,         beam, history, {before.first, before.second},
-                              mixture, std::move(ends)};
+               LmState history, const std::tuple<uint32_t, std::string, nb::bytes>& before,
+               Mixture mixture, std::vector<uint32_t> ends) {
+                const auto& [token, characters, said] = before;
+                Preceding preceding{token, characters, {said.c_str(), said.size()}};
+                new (self) GraphTask{graph,   length,         beam, history, std::move(preceding),
+                                     mixture, std::move(ends)};
             },
             "edges"_a, "length"_a, "beam"_a, "history"_a, "before"_a, "mixture"_a, "ends"_a,
             nb::keep_alive<1, 2>());

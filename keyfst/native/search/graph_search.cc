@@ -17,6 +17,7 @@ constexpr float kLastWidening = 1.5f;
 
 uint32_t GraphSearch::run(const Graph& graph, uint32_t length, LmState history,
                           const GraphBeam& beam) {
+    require(history < vocabulary_.model().language.state_count(), "no such language-model state");
     spans_.find(graph.edges(), length, beam.spans, beam.longest_detour, pause_);
     lattice_.junctions.clear();
     lattice_.arcs.clear();

@@ -1,5 +1,7 @@
 #include "native/search/mixing.h"
 
+#include <bitset>
+
 namespace keyfst {
 namespace {
 
@@ -29,6 +31,32 @@ std::vector<Written> within(float beam, const Lattice& lattice, uint32_t end,
     }
     return kept;
 }
+
+// What was said is likely to be said again, and the rarer it is, the more that tells.
+class Echoes {
+public:
+    Echoes(std::string_view said, const NgramModel& language) : said_(said), language_(language) {
+        while (!said.empty()) characters_.set(Neighbours::take_character(said));
+        characters_.reset(NgramModel::kUnknown);
+    }
+
+    float gain(uint32_t token, std::string_view text) const {
+        int size = 0, echoed = 0;
+        for (std::string_view rest = text; !rest.empty(); ++size)
+            echoed += characters_[Neighbours::take_character(rest)];
+        const float rarity = echoed > 0 ? language_.unigram_cost(token) - kCommonCost : 0;
+        if (rarity <= 0) return 0;
+        const bool was_said = echoed == size && said_.find(text) != std::string_view::npos;
+        return kWordShare * rarity * was_said + kCharacterGain * echoed * std::min(rarity, 1.0f);
+    }
+
+private:
+    static constexpr float kCommonCost = 6, kWordShare = 0.35f, kCharacterGain = 0.5f;
+
+    std::string_view said_;
+    const NgramModel& language_;
+    std::bitset<Neighbours::kFirstToken + Neighbours::kCharacterCount> characters_;
+};
 
 uint32_t copied_token(View<Edge> edges, uint32_t from, uint32_t to) {
     const Edge* edge = std::partition_point(edges.begin(), edges.end(),
@@ -65,7 +93,9 @@ Lattice mixed(const Lattice& lattice, uint32_t end, View<Edge> edges, const Voca
     // The paths into a junction nearly always end in the same word, so the best speaks for all.
     std::vector<Behind> behind(lattice.junctions.size(), {preceding.token, readings[0].state});
 
-    const auto add = [&](Lattice::Arc arc, const Neighbours::Reading& reading) {
+    const Echoes echoes(preceding.said, model.language);
+    const auto add = [&](const Written& written, const Neighbours::Reading& reading) {
+        Lattice::Arc arc = written.arc;
         const Behind before = behind[arc.from];
         Behind after = before;
         if (has_unit(arc.kind)) {
@@ -73,7 +103,8 @@ Lattice mixed(const Lattice& lattice, uint32_t end, View<Edge> edges, const Voca
             if (arc.unit < token_count) {  // The first units are the tokens themselves.
                 after.token = arc.unit;
                 arc.language = mixture.words * arc.language + mixture.characters * reading.cost +
-                               neighbours.bias(arc.unit);
+                               neighbours.bias(arc.unit) + mixture.each_word -
+                               mixture.echoes * echoes.gain(arc.unit, written.text);
             }
         } else if (arc.kind != Kind::kBlank) {
             after = {copied_token(edges, position(arc.from), position(arc.to)), neighbours.start()};
@@ -92,7 +123,7 @@ Lattice mixed(const Lattice& lattice, uint32_t end, View<Edge> edges, const Voca
              each != kept.end() && position(each->arc.to) == position(next->arc.to); ++each)
             readings.push_back({behind[each->arc.from].characters, each->text});
         if (mixture.characters != 0) neighbours.read(readings);
-        for (const Neighbours::Reading& reading : readings) add(next++->arc, reading);
+        for (const Neighbours::Reading& reading : readings) add(*next++, reading);
     }
     return result;
 }

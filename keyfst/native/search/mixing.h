@@ -8,15 +8,17 @@
 
 namespace keyfst {
 
-// The weights of a word's three costs.
 struct Mixture {
-    float words, characters, classes;
+    float words, characters, classes;  // the weights of a word's three costs
+    float each_word;                   // added
+    float echoes;                      // the weight of what a word gains by having been said
 };
 
-// What ends the text before the input.
+// The text before the input.
 struct Preceding {
-    uint32_t token;
-    std::string characters;
+    uint32_t token;          // the last
+    std::string characters;  // the Chinese ones that end it
+    std::string said;        // as much of it as is likely to be said again
 };
 
 // Of the paths to `end` that a search of `edges` found, those within `beam` of the best, with their

@@ -16,7 +16,7 @@ from keyfst.lexicon.tree import LexiconTree
 from keyfst.lexicon.units import Unit
 from keyfst.lm_build.ngrams import Ngrams
 from keyfst.model import Model
-from keyfst.model.packing import Integers
+from keyfst.model.packing import Integers, packing_quickly
 from keyfst.model.stored import StoredModel, StoredNgrams, StoredTree, StoredUnits, opened
 
 
@@ -54,6 +54,7 @@ class Base:
             compress(lower, self.stored.mistakes.approved.unpack().tolist())
         )
 
+    @packing_quickly()
     def stored_with(
         self,
         added: Sequence[Unit],

@@ -3,6 +3,8 @@
 import io
 import lzma
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import pairwise
 from os.path import commonprefix
 
@@ -15,8 +17,21 @@ SHORT_COLUMN_BYTES, MAX_COLUMN_BYTES = 1 << 16, 1 << 28
 BLOCK = 1 << 16
 
 
+_preset = ContextVar("preset", default=4)
+
+
+@contextmanager
+def packing_quickly() -> Iterator[None]:
+    """Three times as quickly, into 8% more bytes."""
+    before = _preset.set(1)
+    try:
+        yield
+    finally:
+        _preset.reset(before)
+
+
 def _compress(data: bytes) -> bytes:
-    tuning = {"id": lzma.FILTER_LZMA2, "preset": 4, "lc": 4, "pb": 0}
+    tuning = {"id": lzma.FILTER_LZMA2, "preset": _preset.get(), "lc": 4, "pb": 0}
     if len(data) < SHORT_COLUMN_BYTES:  # The preset's window takes 50 MB, however short the data.
         tuning["dict_size"] = SHORT_COLUMN_BYTES
     return lzma.compress(data, check=lzma.CHECK_NONE, filters=[tuning])

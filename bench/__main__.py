@@ -46,7 +46,11 @@ parser.add_argument("--repeats", type=int, default=REPEATS, help="of each timing
 parser.add_argument(
     "--held-out", action="store_true", help="the test sets, not the development sets"
 )
+parser.add_argument(
+    "--against", type=Path, metavar="DIR", help="for commands: a built checkout of 0.2.0"
+)
 options = parser.parse_args()
 options.work.mkdir(parents=True, exist_ok=True)
+places = Places(options.shared, options.work, options.repeats, options.held_out, options.against)
 for name in options.names or BENCHMARKS:
-    BENCHMARKS[name](Places(options.shared, options.work, options.repeats, options.held_out))
+    BENCHMARKS[name](places)

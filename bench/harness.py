@@ -62,6 +62,7 @@ class Places:
     work: Path  # Models and graphs that are built once, and kept between runs.
     repeats: int = REPEATS
     held_out: bool = False  # The test halves: run once for a release, and never chosen by.
+    older: Path | None = None  # A built checkout of an earlier release, to compare with.
 
     def log(self, name):
         if self.held_out:

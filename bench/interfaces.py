@@ -5,16 +5,16 @@ import random
 import string
 import sys
 import time
+from collections import defaultdict
+from functools import partial
 from itertools import islice
 
 import keyfst as api
-from bench.harness import REPEATS, keyfst, run, show, spread
+from bench.harness import keyfst, run, show, spread
 from bench.speed import plain_log
 from keyfst import files
 
-
-def wall(*arguments, repeats=1, **options):
-    return min(keyfst(*arguments, **options).wall for _ in range(repeats))
+COMPARED = "decode", "decode --format jsonl", "eval --report", "fit", "convert", "export"
 
 
 def cores(places):
@@ -35,49 +35,65 @@ def cores(places):
     show("The whole command on its input twenty times over", headings, rows)
 
 
-def commands(places):
+def command_lines(places, share):
+    """Each command and its standard input, on this share of the log; 0 gives one sentence."""
     log = files.read_text(plain_log(places, "nl-tap.sim")).splitlines()
     text = files.read_text(places.corpus("nl", "dev.txt")).splitlines()
+    log, text = (lines * share or lines[:1] for lines in (log, text))
+    strokes = (json.loads(line)["strokes"] for line in log)
     events = [
-        f"{n},{s[0][0]},{s[0][1]}"
-        for n, line in enumerate(log)
-        for s in json.loads(line)["strokes"]
-        if s != "-"
+        f"{n},{s[0][0]},{s[0][1]}" for n, each in enumerate(strokes) for s in each if s != "-"
     ]
-    out, seconds = places.work / "out", {}
-    for lines in (1, 10 * len(log)):
-        taps, words = (
-            places.write(name, (source * 10)[:lines])
-            for name, source in (("taps.jsonl", log), ("text.txt", text))
-        )
-        table = places.write(
-            "events.csv", ["id,x,y", *(events * 10)[: lines * len(events) // len(log)]]
-        )
-        for name, arguments in {
-            "decode": ("decode", taps, "-m", "nl"),
-            "decode, from a pipe": ("decode", "-", "-m", "nl"),
-            "decode --format jsonl": ("decode", taps, "-m", "nl", "--format", "jsonl"),
-            "eval": ("eval", taps, "-m", "nl"),
-            "eval --report": ("eval", taps, "-m", "nl", "--report", out),
-            "fit": ("fit", taps, "-m", "nl"),
-            "correct": ("correct", "-m", "nl"),
-            "split": ("split", "-m", "nl"),
-            "simulate": ("simulate", words, "--layout", "qwerty", "--mode", "tap"),
-            "convert": ("convert", table, "--from", "csv"),
-        }.items():
-            stdin = taps if "pipe" in name else words
-            taken = wall(*arguments, repeats=REPEATS if lines == 1 else 1, stdin=stdin)
-            seconds.setdefault(name, []).append(f"{taken:.2f}")
-    seconds["export"] = ["", f"{wall('export', 'nl', '-o', places.work / 'export'):.2f}"]
-    seconds['python -c "import numpy"'] = [
-        f"{min(run(sys.executable, '-c', 'import numpy').wall for _ in range(5)):.2f}",
-        "",
-    ]
-    show(
-        "Commands with the Dutch model, in seconds",
-        ("command", "1 sentence", "15,000 sentences"),
-        [(n, *s) for n, s in seconds.items()],
+    taps, words = places.write("taps.jsonl", log), places.write("text.txt", text)
+    table, nine = places.write("events.csv", ["id,x,y", *events]), places.work / "nine.jsonl"
+    lines = {
+        "decode": ("decode", taps, "-m", "nl"),
+        "decode, from a pipe": ("decode", "-", "-m", "nl"),
+        "decode --format jsonl": ("decode", taps, "-m", "nl", "--format", "jsonl"),
+        "eval": ("eval", taps, "-m", "nl"),
+        "eval --report": ("eval", taps, "-m", "nl", "--report", places.work / "report.html"),
+        "score": ("score", words, "--reference", taps),
+        "measures": ("measures", taps),
+        "fit": ("fit", taps, "-m", "nl"),
+        "correct": ("correct", "-m", "nl"),
+        "split": ("split", "-m", "nl"),
+        "simulate, nine keys": ("simulate", words, "--layout=nine-key", "--mode=tap", "-o", nine),
+        "decode, nine keys": ("decode", nine, "-m", "nl"),
+        "convert": ("convert", table, "--from", "csv"),
+    }
+    if share:  # These take about as long whatever the input.
+        lines["adapt"] = "adapt", words, "-m", "nl", "-o", places.work / "adapted.keyfst"
+        lines["export"] = "export", "nl", "-o", places.work / "export"
+    else:
+        lines |= {"info": ("info", "nl"), "--help": ("--help",)}
+    return [(name, line, taps if "pipe" in name else words) for name, line in lines.items()]
+
+
+def commands(places):
+    def older(*arguments, **options):
+        python = "env", f"PYTHONPATH={places.older}", sys.executable, "-P"
+        return run(*python, "-m", "keyfst", *arguments, **options)
+
+    def quickest(measure):
+        return f"{min(measure().wall for _ in range(places.repeats)):.2f}"
+
+    for release in (keyfst, older) if places.older else (keyfst,):
+        release("decode", "-", "-m", "nl")  # So that the model is in the cache.
+    headings = ["1 sentence", "15,000 sentences", *(["0.2.0", "times faster"] * bool(places.older))]
+    cells = defaultdict(lambda: [""] * len(headings))
+    for name, line, stdin in command_lines(places, 0):
+        cells[name][0] = quickest(partial(keyfst, *line, stdin=stdin))
+    for name, line, stdin in command_lines(places, 10):
+        now = keyfst(*line, stdin=stdin).wall
+        cells[name][1] = f"{now:.2f}"
+        if places.older and name in COMPARED:
+            before = older(*line, stdin=stdin).wall
+            cells[name][2:] = f"{before:.2f}", f"{before / now:.1f}"
+    cells['python -c "import numpy"'][0] = quickest(
+        partial(run, sys.executable, "-c", "import numpy")
     )
+    rows = [(name, *seconds) for name, seconds in cells.items()]
+    show("Commands with the Dutch model, in seconds", ("command", *headings), rows)
 
 
 def calls(places):
@@ -93,11 +109,27 @@ def calls(places):
     typed = [case.pinyin.replace(" ", "") for case in api.pinyin.read_cases(places.cases)]
     letters = "".join(chance.choices(string.ascii_lowercase, k=2000))
     converter.convert(letters)  # Its tables of slips are made on first use.
+    nine = api.Decoder(decoder.model, "nine-key")
+    dialled = [nine.keyboard.strokes(u.text.lower()) for u in log[:300]]
+    lines = files.read_lines(places.corpus("nl", "misspellings.dev.tsv"))
+    misspelled = [line.split("\t")[0] for _, line in lines] * 50
     rows = []
     for name, count, work in (
         ("a tap, in `decode` calls", taps, lambda: [decoder.decode(u.strokes) for u in log]),
         ("a tap, in `decode_batch`", taps, lambda: list(decoder.decode_batch(log))),
         ("a tap, in `decode_all`", taps, lambda: decoder.decode_all(log)),
+        ("a tap, with 5 candidates", taps, lambda: decoder.decode_all(log, 5)),
+        ("a tap on nine keys", sum(map(len, dialled)), lambda: list(map(nine.decode, dialled))),
+        (
+            "a misspelling, in `correct`",
+            len(misspelled),
+            lambda: list(map(decoder.correct, misspelled)),
+        ),
+        (
+            "the same, all in one text",
+            len(misspelled),
+            lambda: decoder.correct(" ".join(misspelled)),
+        ),
         ("a tap of 20,000 at random", len(noise), lambda: decoder.decode(noise)),
         ("a tap of a 20,000-letter word", len(word), lambda: decoder.decode(word)),
         ("a scribble through 10 random points", len(short), lambda: decoder.decode(short)),

@@ -9,7 +9,7 @@ from keyfst.text import composed
 SPACE, SHIFT, BACKSPACE, CAPS_LOCK = CONTROLS = " ", "shift", "backspace", "capslock"
 MAX_ROWS, MAX_COLUMNS, MAX_SHARED = 8, 30, 6  # The last is for the letters on one key.
 CONTROL_WIDTH, LEAST_SPACE_BAR = 1.5, 3  # In keys.
-_CURE = "give each row's letters in lower case, as in qwertyuiop, and start a title with '# '"
+_CURE = "a layout is JSON, or rows of small letters such as qwertyuiop, with '# ' before a title"
 
 Box = tuple[float, float, float, float]  # A centre and a size, in keys.
 

@@ -23,7 +23,7 @@ from keyfst.lm_build.windows import Text
 from keyfst.lm_build.workspace import Workspace
 
 ORDER, MEGABYTES, CORES = 4, 500, 2
-PRUNING = 0, 2, 3, 3  # lmplz's thresholds, which leave a little fewer n-grams than a build keeps.
+PRUNING = 0, 2, 3, 3  # lmplz's thresholds, which leave about as many n-grams as a build keeps.
 HEADINGS = "processor seconds", "clock seconds", "peak MB", "load"
 NEW_WORD_SHARE = 0.02
 

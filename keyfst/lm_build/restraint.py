@@ -15,6 +15,7 @@ from keyfst.lm_build.shelves import Shelves
 
 ROOM = 0.015  # The share of a model's rows to keep free for these.
 LEAST_EXPECTED = 2  # Not seeing an n-gram says little unless it was expected this often.
+MOST_JUDGED = 1_000_000  # Or as many as the model has rows.
 TRUST = 1.5  # In the model's expectation, as a number of occurrences.
 
 
@@ -56,5 +57,8 @@ def _expected_by_backoff(ngrams: Ngrams, histories: Array, evidence: Array) -> t
     with np.errstate(divide="ignore"):
         dearest = np.log(evidence[histories] / LEAST_EXPECTED) - ngrams.backoff[histories]
     followers = Shelves(ngrams.parent[1:], ngrams.cost[1:])
-    asked, rows = followers.cheaper(ngrams.suffix[histories], dearest)
+    shorter = ngrams.suffix[histories]
+    while followers.count_cheaper(shorter, dearest) > max(MOST_JUDGED, len(evidence)):
+        dearest -= np.log(2)  # A long text expects more than memory holds: judge the likeliest.
+    asked, rows = followers.cheaper(shorter, dearest)
     return histories[asked], ngrams.token[1:][rows]

@@ -16,6 +16,14 @@ class Shelves:
 
     def cheaper(self, groups: Array, limits: Array) -> tuple[Array, Array]:
         """Pairs of a question's number and an item of its group that costs less than its limit."""
-        first = np.searchsorted(self._places, groups * SPAN)
-        sizes = np.searchsorted(self._places, groups * SPAN + limits.clip(0, SPAN - 1)) - first
+        first, sizes = self._spans(groups, limits)
         return np.repeat(np.arange(len(groups)), sizes), self._items[ranges(first, sizes)]
+
+    def count_cheaper(self, groups: Array, limits: Array) -> int:
+        return int(self._spans(groups, limits)[1].sum())
+
+    def _spans(self, groups: Array, limits: Array) -> tuple[Array, Array]:
+        first = np.searchsorted(self._places, groups * SPAN)
+        return first, np.searchsorted(
+            self._places, groups * SPAN + limits.clip(0, SPAN - 1)
+        ) - first

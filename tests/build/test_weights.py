@@ -9,6 +9,7 @@ import pytest
 import keyfst
 from keyfst.build.material import Sources, Weighted, read_material
 from keyfst.language import Language
+from keyfst.lm_build import restraint
 from keyfst.model.stored import opened
 
 NAMES = [a + b + c for a in "bdfgklmp" for b in "aeiou" for c in "nrstxz"]
@@ -116,3 +117,10 @@ def test_word_classes_keep_every_history_normalised(build, annotated_text):
 def test_a_rare_compound_is_there_whole_and_in_parts(german):
     assert german.token("Haustür") is not None
     assert german.token("Tür", left=1) is not None
+
+
+def test_where_too_much_is_expected_the_likeliest_is_still_restrained(build, monkeypatch):
+    monkeypatch.setattr(restraint, "MOST_JUDGED", 0)
+    monkeypatch.setattr(restraint, "LEAST_EXPECTED", 1e-4)
+    model = build("".join(f"ich bin {name}\n{name} bin ich\n" for name in NAMES))
+    assert chance_of(model, "ich", "ich bin") < 0.02

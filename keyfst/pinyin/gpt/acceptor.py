@@ -1,11 +1,11 @@
 """The texts that the GPT may choose among: the likely part of a lattice, spelled out."""
 
-from collections import defaultdict
 from collections.abc import Callable
 
 import msgspec
 import numpy as np
 
+from keyfst.arrays import offsets
 from keyfst.results import Lattice
 
 
@@ -18,28 +18,42 @@ class Arc(msgspec.Struct, gc=False):
 
 
 class Acceptor:
-    """The arcs on paths within `beam` of the best, by the junction that they leave."""
+    """The arcs on paths within `beam` of the best. `text_of` spells an arc of the lattice.
+
+    A search reaches few of the junctions, so the words that leave one are spelled on demand.
+    """
 
     def __init__(
-        self,
-        lattice: Lattice,
-        texts_of: Callable[[list[int]], list[str]],
-        beam: float,
-        spatial_weight: float,
+        self, lattice: Lattice, text_of: Callable[[int], str], beam: float, spatial_weight: float
     ) -> None:
         ahead = lattice.backward[lattice.target]
         through = lattice.forward[lattice.source] + lattice.spatial + lattice.language + ahead
-        kept = np.flatnonzero(through <= lattice.backward[0] + beam)[::-1]
-        costs = spatial_weight * lattice.spatial[kept] + lattice.language[kept]
-        numbers = kept.tolist()
-        columns = texts_of(numbers), lattice.target[kept].tolist(), costs.tolist()
-        arcs = map(Arc, *columns, ahead[kept].tolist(), numbers)
+        is_word = through <= lattice.backward[0] + beam
+        costs = spatial_weight * lattice.spatial + lattice.language
+        self.end, self._text_of = lattice.end, text_of
+        self._targets, self._costs, self._ahead = lattice.target.data, costs.data, ahead.data
 
-        self.end = lattice.end
-        self.words: defaultdict[int, list[Arc]] = defaultdict(list)
-        self.blanks: defaultdict[int, list[Arc]] = defaultdict(list)  # They write nothing.
-        self.unfinished: set[int] = set()  # The junctions after which more may be written.
-        for source, arc in zip(lattice.source[kept].tolist(), arcs, strict=True):
-            (self.words if arc.text else self.blanks)[source].append(arc)
-            if arc.text or arc.target in self.unfinished:  # Later arcs have come first.
-                self.unfinished.add(source)
+        copies = np.flatnonzero(is_word & (lattice.unit < 0)).tolist()
+        blanks = [number for number in copies if not text_of(number)]
+        is_word[blanks] = False
+        sources = lattice.source[is_word]
+        counts = np.bincount(sources, minlength=len(lattice.forward))
+        self._numbers = np.flatnonzero(is_word)[np.argsort(sources, kind="stable")].data
+        self._firsts = offsets(counts).data
+        self._words: dict[int, list[Arc]] = {}
+
+        self.blanks: dict[int, list[Arc]] = {}  # The arcs that write nothing, by their source.
+        self.unfinished: list[bool] = (counts > 0).tolist()  # Whether more may be written.
+        for number in reversed(blanks):
+            source, arc = lattice.source.item(number), self._arc(number)
+            self.blanks.setdefault(source, []).append(arc)
+            self.unfinished[source] |= self.unfinished[arc.target]
+
+    def words(self, junction: int) -> list[Arc]:
+        if junction not in self._words:
+            numbers = self._numbers[self._firsts[junction] : self._firsts[junction + 1]]
+            self._words[junction] = [*map(self._arc, numbers)]
+        return self._words[junction]
+
+    def _arc(self, at: int) -> Arc:
+        return Arc(self._text_of(at), self._targets[at], self._costs[at], self._ahead[at], at)

@@ -60,24 +60,22 @@ class Rescorer:
         unit_text: Callable[[int], str],
     ) -> list[Candidate]:
         """Search the first pass's lattice, whose best text is `first_best`."""
-        words: dict[int, str] = {}
+        words: dict[int, str] = {}  # Many arcs have the same unit.
         units, kinds = lattice.unit.data, lattice.kind.data
         firsts, lasts = lattice.position[lattice.source].data, lattice.position[lattice.target].data
 
-        def copied(arc: int) -> str:
+        def text_of(arc: int) -> str:
+            if (unit := units[arc]) >= 0:
+                return words.get(unit) or words.setdefault(unit, unit_text(unit))
             steps = graph.copies[firsts[arc] : lasts[arc]]
             return "" if kinds[arc] == Kind.BLANK else "".join(steps).strip()
-
-        def texts_of(arcs: list[int]) -> list[str]:
-            words.update((u, unit_text(u)) for u in set(lattice.unit[arcs].tolist()) if u >= 0)
-            return [words.get(units[arc]) or copied(arc) for arc in arcs]
 
         evaluations = max(LATTICE_PLAN.evaluations, BUDGET // max(len(first_best), 1))
         plan = replace(
             LATTICE_PLAN, width=max(LATTICE_PLAN.width, min(nbest, 100)), evaluations=evaluations
         )
         # The GPT shares in the language's cost alone: what was typed counts in full.
-        acceptor = Acceptor(lattice, texts_of, LATTICE_BEAM, 1 / plan.lattice_weight)
+        acceptor = Acceptor(lattice, text_of, LATTICE_BEAM, 1 / plan.lattice_weight)
         candidates: dict[str, Candidate] = {}
         predictor = Predictor(
             self._scorer, self._trees, context, self._syllables(graph, first_best), MEMORY, CONTEXT

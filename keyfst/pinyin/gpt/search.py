@@ -57,10 +57,9 @@ def search(
     """Complete texts, best first."""
     alive, finished = [Hypothesis(0, "", "", 0, None, None)], []
     while True:
-        if acceptor.blanks:
-            alive = _with_blanks(alive, acceptor, plan)
+        alive = _with_blanks(alive, acceptor, plan)
         finished += [each for each in alive if each.junction == acceptor.end and not each.rest]
-        going = [each for each in alive if each.rest or each.junction in acceptor.words]
+        going = [each for each in alive if each.rest or acceptor.words(each.junction)]
         if not going:
             return sorted(finished, key=attrgetter("cost"))
         steps = _steps(going, acceptor, _gpt_costs(going, acceptor, predictor, echoes), plan)
@@ -69,15 +68,17 @@ def search(
 
 def _with_blanks(alive: list[Hypothesis], acceptor: Acceptor, plan: Plan) -> list[Hypothesis]:
     """These, in their order, and where arcs that write nothing take them."""
+    waiting = [(h.junction, h.text) for h in alive if h.junction in acceptor.blanks and not h.rest]
+    if not waiting:
+        return alive
     best = {(each.text, each.rest, each.junction): each for each in alive}
-    waiting = [(each.junction, each.text) for each in alive if not each.rest]
     heapq.heapify(waiting)  # Junctions are in topological order, so none is left twice.
     while waiting:
         junction, text = heapq.heappop(waiting)
         before = best[text, "", junction]
-        for arc in acceptor.blanks.get(junction, ()):
+        for arc in acceptor.blanks[junction]:
             cost, place = before.cost + plan.lattice_weight * arc.cost, (text, "", arc.target)
-            if place not in best:
+            if place not in best and arc.target in acceptor.blanks:
                 heapq.heappush(waiting, (arc.target, text))
             if place not in best or cost < best[place].cost:
                 best[place] = Hypothesis(cost, *place, arc, before)
@@ -89,7 +90,7 @@ def _gpt_costs(
 ) -> dict[str, dict[str, float]]:
     """After each of their texts, the cost of every character that may come next."""
     junctions = {each.junction for each in going if not each.rest}
-    following = {arc.text[0] for junction in junctions for arc in acceptor.words[junction]}
+    following = {arc.text[0] for junction in junctions for arc in acceptor.words(junction)}
     characters = "".join(sorted(following | {each.rest[:1] for each in going}))
     prefixes = list(dict.fromkeys(each.text for each in going))
     rows, costs = predictor.costs(prefixes, characters)
@@ -113,7 +114,7 @@ def _steps(
             cost = paid + gpt_weight * gpt[each.rest[0]]
             steps.append((cost + lookahead * each.arc.ahead, cost, each, each.arc, each.rest))
         else:
-            for arc in acceptor.words[each.junction]:
+            for arc in acceptor.words(each.junction):
                 cost = paid + gpt_weight * gpt[arc.text[0]] + lattice_weight * arc.cost
                 if (promise := cost + lookahead * arc.ahead) <= limit:
                     steps.append((promise, cost, each, arc, arc.text))
@@ -132,7 +133,7 @@ def _taken(steps: list[Step], acceptor: Acceptor, memory: int, plan: Plan) -> li
         text, rest = before.text + unwritten[0], unwritten[1:]
         if text not in texts and len(texts) >= plan.width:
             continue
-        if (rest or arc.target in acceptor.unfinished) and text[-memory:] not in endings:
+        if (rest or acceptor.unfinished[arc.target]) and text[-memory:] not in endings:
             if len(endings) >= plan.evaluations or promise > steps[0][0] + plan.evaluation_beam:
                 continue
             endings.add(text[-memory:])

@@ -10,7 +10,7 @@ import pytest
 from keyfst.pinyin import Converter
 from keyfst.pinyin.gpt.checkpoint import load_checkpoint
 from keyfst.pinyin.gpt.network import KeyValueCache, Network
-from keyfst.pinyin.gpt.tree import PrefixTree
+from keyfst.pinyin.gpt.tree import RECENT_SEARCHES, PrefixTree
 
 CONTEXT = "今天的天气很好，"
 TYPED = "womenxiawuyiqiqugongyuanlisanburanhouzaizhaoyijiafandianchifan"
@@ -47,7 +47,8 @@ def scores_after(tree, network, text, characters):
 
 def test_a_tree_that_grows_and_forgets_scores_as_a_new_one(floats):
     tree = PrefixTree(floats)
-    for text in ("我们" * 40, "我们去" * 30, "我们去" * 30 + "北", "他", "我们去" * 31, "他说"):
+    long = "我们去" * 30
+    for text in ("我们" * 40, long, long + "北", *[long] * RECENT_SEARCHES, long + "南", "他"):
         expected = scores_after(PrefixTree(floats), floats, text, "京的我")
         assert scores_after(tree, floats, text, "京的我") == pytest.approx(expected, abs=1e-3)
 

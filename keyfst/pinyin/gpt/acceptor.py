@@ -20,17 +20,23 @@ class Arc(msgspec.Struct, gc=False):
 class Acceptor:
     """The arcs on paths within `beam` of the best. `text_of` spells an arc of the lattice.
 
-    A search reaches few of the junctions, so the words that leave one are spelled on demand.
+    Of the words that leave a junction, the best `fan_out` count. A search reaches few of the
+    junctions, so they are spelled on demand.
     """
 
     def __init__(
-        self, lattice: Lattice, text_of: Callable[[int], str], beam: float, spatial_weight: float
+        self,
+        lattice: Lattice,
+        text_of: Callable[[int], str],
+        beam: float,
+        fan_out: int,
+        spatial_weight: float,
     ) -> None:
         ahead = lattice.backward[lattice.target]
         through = lattice.forward[lattice.source] + lattice.spatial + lattice.language + ahead
         is_word = through <= lattice.backward[0] + beam
         costs = spatial_weight * lattice.spatial + lattice.language
-        self.end, self._text_of = lattice.end, text_of
+        self.end, self._text_of, self._fan_out = lattice.end, text_of, fan_out
         self._targets, self._costs, self._ahead = lattice.target.data, costs.data, ahead.data
 
         copies = np.flatnonzero(is_word & (lattice.unit < 0)).tolist()
@@ -38,7 +44,7 @@ class Acceptor:
         is_word[blanks] = False
         sources = lattice.source[is_word]
         counts = np.bincount(sources, minlength=len(lattice.forward))
-        self._numbers = np.flatnonzero(is_word)[np.argsort(sources, kind="stable")].data
+        self._numbers = np.flatnonzero(is_word)[np.lexsort((through[is_word], sources))].data
         self._firsts = offsets(counts).data
         self._words: dict[int, list[Arc]] = {}
 
@@ -52,7 +58,7 @@ class Acceptor:
     def words(self, junction: int) -> list[Arc]:
         if junction not in self._words:
             numbers = self._numbers[self._firsts[junction] : self._firsts[junction + 1]]
-            self._words[junction] = [*map(self._arc, numbers)]
+            self._words[junction] = [*map(self._arc, numbers[: self._fan_out])]
         return self._words[junction]
 
     def _arc(self, at: int) -> Arc:

@@ -1,5 +1,6 @@
 """The two ways to convert with a GPT: through the first pass's lattice, and the paper's."""
 
+import math
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
@@ -9,6 +10,7 @@ from keyfst import files
 from keyfst._native import Kind, Path, Piece
 from keyfst.model import Model
 from keyfst.pinyin.characters import Characters
+from keyfst.pinyin.first_pass import DEFAULT_CANDIDATES
 from keyfst.pinyin.gpt.acceptor import Acceptor
 from keyfst.pinyin.gpt.checkpoint import load_checkpoint
 from keyfst.pinyin.gpt.echoes import Echoes
@@ -30,6 +32,7 @@ LATTICE_PLAN = Plan(
 MEMORY, CONTEXT = 2, 32  # In characters: see `Predictor`.
 PAPER_WIDTH, PAPER_CONTEXT = 16, 128
 LATTICE_BEAM = 12.0
+FAN_OUT = 2  # The words that may leave one junction, for each prefix of the search's width.
 # Tokens that the GPT may read for one input. A short input gets more for each character.
 BUDGET = 70
 
@@ -70,12 +73,18 @@ class Rescorer:
             steps = graph.copies[firsts[arc] : lasts[arc]]
             return "" if kinds[arc] == Kind.BLANK else "".join(steps).strip()
 
-        evaluations = max(LATTICE_PLAN.evaluations, BUDGET // max(len(first_best), 1))
+        widening = max(math.log(nbest / DEFAULT_CANDIDATES), 0)
         plan = replace(
-            LATTICE_PLAN, width=max(LATTICE_PLAN.width, min(nbest, 100)), evaluations=evaluations
+            LATTICE_PLAN,
+            width=max(LATTICE_PLAN.width, min(nbest, 100)),
+            beam=LATTICE_PLAN.beam + widening,
+            evaluations=max(LATTICE_PLAN.evaluations, BUDGET // max(len(first_best), 1)),
+            evaluation_beam=LATTICE_PLAN.evaluation_beam + widening,
         )
         # The GPT shares in the language's cost alone: what was typed counts in full.
-        acceptor = Acceptor(lattice, text_of, LATTICE_BEAM, 1 / plan.lattice_weight)
+        acceptor = Acceptor(
+            lattice, text_of, LATTICE_BEAM + widening, FAN_OUT * plan.width, 1 / plan.lattice_weight
+        )
         candidates: dict[str, Candidate] = {}
         predictor = Predictor(
             self._scorer, self._trees, context, self._syllables(graph, first_best), MEMORY, CONTEXT

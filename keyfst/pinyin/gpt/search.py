@@ -13,7 +13,7 @@ from keyfst.pinyin.gpt.acceptor import Acceptor, Arc
 from keyfst.pinyin.gpt.echoes import Echoes
 from keyfst.pinyin.gpt.predictor import Predictor
 
-STEPS_FOR_A_PREFIX = 8  # On average and at most. Many differ only in how they cut it into words.
+STEPS_FOR_A_PREFIX = 4  # On average and at most. Many differ only in how they cut it into words.
 
 
 @dataclass(frozen=True)

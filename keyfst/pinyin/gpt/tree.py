@@ -9,6 +9,8 @@ from keyfst.pinyin.gpt.network import KeyValueCache, Network
 
 NO_PARENT = -1
 FIRST_CAPACITY = 128
+# A half-typed syllable may tip a doubt far before it, and the next letters tip it back.
+RECENT_SEARCHES = 6
 MOST_UNUSED = 48  # Each costs a little in every attention; dropping them costs a copy of the rest.
 
 Node = tuple[int, int, int, int]  # Its parent's number, its token, its position and its pinyin.
@@ -20,30 +22,34 @@ class PrefixTree:
     def __init__(self, network: Network) -> None:
         self._network = network
         self._numbers: dict[Node, int] = {}
-        self._used: set[int] = set()  # Since the last prompt.
+        self._search = 0
+        self._used: dict[
+            int, int
+        ] = {}  # For each node's number, the last search that asked for it.
         self._allocate(FIRST_CAPACITY)
 
     def read(self, prompt: Sequence[tuple[int, int, int]]) -> int:
         """Start a search, and return its root. Numbers from earlier searches are void."""
-        if len(self._numbers) - len(self._used) > MOST_UNUSED:
-            self._keep(sorted(self._used), len(self._masks))
-        self._used = set()
+        recent = [n for n, used in self._used.items() if used > self._search - RECENT_SEARCHES]
+        if len(self._numbers) - len(recent) > MOST_UNUSED:
+            self._keep(sorted(recent), len(self._masks))
+        self._search += 1
         fresh: list[Node] = []
-        number = NO_PARENT
+        path = [NO_PARENT]
         for step in prompt:
-            node = number, *step
-            if (number := self._numbers.get(node, NO_PARENT)) == NO_PARENT:
-                number = len(self._numbers) + len(fresh)
+            node = path[-1], *step
+            path.append(self._numbers.get(node, len(self._numbers) + len(fresh)))
+            if node not in self._numbers:
                 fresh.append(node)
-            self._used.add(number)
         self._evaluate(fresh)
-        return number
+        self._used |= dict.fromkeys(path[1:], self._search)
+        return path[-1]
 
     def numbers(self, nodes: Sequence[Node]) -> list[int]:
         """Those that are new are evaluated together."""
         self._evaluate([node for node in dict.fromkeys(nodes) if node not in self._numbers])
         numbers = [self._numbers[node] for node in nodes]
-        self._used.update(numbers)
+        self._used |= dict.fromkeys(numbers, self._search)
         return numbers
 
     def scores(self, numbers: list[int], tokens: Array) -> Array:
@@ -85,6 +91,7 @@ class PrefixTree:
         self._masks[:size, :size] = masks[np.ix_(kept, kept)]
         self._hidden[:size], self._sums[:size] = outputs
         renumbered = {old: new for new, old in enumerate(kept)} | {NO_PARENT: NO_PARENT}
+        self._used = {renumbered[n]: used for n, used in self._used.items() if n in renumbered}
         self._numbers = {
             (renumbered[node[0]], *node[1:]): renumbered[old]
             for node, old in self._numbers.items()

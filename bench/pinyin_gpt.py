@@ -3,10 +3,9 @@
 import hashlib
 import json
 import statistics
-import subprocess
-from pathlib import Path
 
 from bench.harness import keyfst, peer, show, spread
+from bench.pinyin_speed import libime_driver
 from keyfst import files
 from keyfst.pinyin import read_cases
 from keyfst.pinyin.scores import RANKS, Precision
@@ -16,19 +15,9 @@ NGRAM_SHARES = [tenths / 10 for tenths in range(1, 10)]
 SYSTEMS = "transformers", "transformers with libime", "keyfst"
 
 
-def _driver(places):
-    driver = places.work / "libime_mixing"
-    if not driver.exists():
-        flags = "-O2 -std=c++17 -I/usr/include/LibIME -I/usr/include/Fcitx5/Utils".split()
-        libraries = "-lIMEPinyin -lIMECore -lFcitx5Utils".split()
-        source = Path(__file__).parent / "peers" / "libime_mixing.cc"
-        subprocess.run(["c++", *flags, source, "-o", driver, *libraries], check=True)
-    return driver
-
-
 def _peers(places, cases, abbreviate):
     base = places.shared / "pinyin" / "gpt-base"
-    return peer("beam_search", base, _driver(places), cases, *abbreviate)
+    return peer("beam_search", base, libime_driver(places, "libime_mixing"), cases, *abbreviate)
 
 
 def _kept_candidates(places, mode, abbreviate):

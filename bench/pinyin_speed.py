@@ -15,12 +15,13 @@ from keyfst.pinyin.scores import RANKS, Precision
 NARROW_BEAM = 7
 
 
-def _driver(places):
-    driver = places.work / "libime-unspaced"
+def libime_driver(places, name):
+    """A program of bench/peers, compiled."""
+    driver = places.work / f"{name}.driver"
     if not driver.exists():
         flags = "-O2 -std=c++17 -I/usr/include/LibIME -I/usr/include/Fcitx5/Utils".split()
         libraries = "-lIMEPinyin -lIMECore -lFcitx5Utils".split()
-        source = Path(__file__).parent / "peers" / "libime.cc"
+        source = Path(__file__).parent / "peers" / f"{name}.cc"
         subprocess.run(["c++", *flags, source, "-o", driver, *libraries], check=True)
     return driver
 
@@ -30,7 +31,8 @@ def _libime(places, cases, abbreviate):
     from keyfst.pinyin.words import cut
 
     lines = (f"{' '.join(cut(c.context)[-2:])}\t{c.typed(abbreviate).pinyin}" for c in cases)
-    usage, scores = run(_driver(places), stdin=places.write("libime.txt", lines)), Precision()
+    usage = run(libime_driver(places, "libime"), stdin=places.write("libime.txt", lines))
+    scores = Precision()
     for case, line in zip(cases, usage.out.splitlines(), strict=True):
         seconds, *texts = line.split()
         scores.add(case.text, texts or [""], float(seconds))

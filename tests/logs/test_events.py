@@ -197,3 +197,9 @@ def test_a_fault_far_down_is_placed_past_blank_lines_and_line_breaks(convert, fa
     utterances, report = convert("csv", f'text,x,y\n"b\nc",0.1,0.2\n{rows}\n{rows}{fault}\n')
     assert utterances is None
     assert message in report
+
+
+def test_the_unit_of_time_is_found_after_any_number_of_lone_taps(convert):
+    lone = "".join(f"{number},0.1,0.2,0\n" for number in range(1100))
+    utterances, _ = convert("csv", f"id,x,y,t\n{lone}a,0.1,0.2,0\na,0.5,0.2,0.25\n")
+    assert [stroke[0][2] for stroke in utterances[-1].strokes] == [0, 250]

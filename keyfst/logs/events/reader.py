@@ -58,7 +58,8 @@ class _Reader:
     def utterances(self) -> Iterator[Utterance]:
         found = runs(self._sheet, self._columns)
         traced = map(self._traces, self._events(found))
-        probed = list(islice(traced, PROBED_UTTERANCES))
+        timed = (at for at, run in enumerate(found) if run.size > 1)  # One row has no pace.
+        probed = list(islice(traced, next(islice(timed, PROBED_UTTERANCES, None), None)))
         unit = self._time_unit(probed)
         self._describe(unit, len(found))
         scale = numbers.MILLISECONDS[unit]

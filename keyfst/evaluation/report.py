@@ -20,7 +20,7 @@ from keyfst.evaluation.error_rates import span
 from keyfst.evaluation.labels import labels_of
 from keyfst.evaluation.plots import BEST, TOUCH, TRUE, scatter_figure, stretch_figure
 from keyfst.evaluation.scoreboard import ROW_LABELS, Scoreboard
-from keyfst.evaluation.tap_alignment import EXTRA, align_all
+from keyfst.evaluation.tap_alignment import EXTRA, align_taps
 from keyfst.logs import Utterance
 from keyfst.spatial.layout import Layout
 
@@ -64,7 +64,7 @@ class Report:
 
     def _align(self) -> None:
         typed, self._unaligned = self._unaligned, []
-        for taps in filter(None, align_all(typed, self._decoder.model.language)):
+        for taps in filter(None, align_taps(typed, self._decoder.model.language)):
             self._aligned += 1
             by_key = self._misses[taps.layout]
             for key, miss in zip(

@@ -50,15 +50,13 @@ class _Problem(NamedTuple):
         return max(len(self.alignment.wanted), len(self.alignment.points))
 
 
-def align_taps(utterance: Utterance, layout: Layout, language: Language) -> TapAlignment | None:
-    """None unless the utterance is tapped throughout, and its reference says what was meant."""
-    return next(align_all([(utterance, layout)], language))
-
-
-def align_all(
+def align_taps(
     typed: Iterable[tuple[Utterance, Layout]], language: Language
 ) -> Iterator[TapAlignment | None]:
-    """The same for many, of which those of like length are aligned side by side."""
+    """None for an utterance that is not tapped throughout, or not of its reference.
+
+    Those of like length are aligned side by side.
+    """
     poser = cache(partial(_Poser, language))
     for chunk in files.chunked(typed, SORTED_AT_ONCE, lambda _: 1):
         problems = [poser(layout).problem(utterance) for utterance, layout in chunk]

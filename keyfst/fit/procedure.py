@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from keyfst.decoder import Decoder
 from keyfst.errors import InputError
 from keyfst.evaluation.error_rates import count_errors
-from keyfst.evaluation.tap_alignment import align_all
+from keyfst.evaluation.tap_alignment import align_taps
 from keyfst.fit.swipes import SwipedWord, fit_swipes, swiped_words
 from keyfst.fit.taps import fit_taps
 from keyfst.logs import Utterance
@@ -53,7 +53,7 @@ def fit(samples: Sequence[Sample], start: Parameters) -> Parameters:
         with_taps, with_swipes = [], []
         number = swipes[-1].sample + 1 if swipes else 0
         typed = ((each, decoder.keyboard_for(each).layout) for each in sample.utterances)
-        alignments = align_all(typed, sample.model.language)
+        alignments = align_taps(typed, sample.model.language)
         for utterance, alignment in zip(sample.utterances, alignments, strict=True):
             if alignment:
                 aligned.append(alignment)

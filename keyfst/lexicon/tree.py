@@ -1,16 +1,15 @@
 """L_w as plain arrays, which need no OpenFst to read."""
 
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice, pairwise, takewhile
+from itertools import pairwise, takewhile
 from operator import eq
 from typing import Any
 
 import numpy as np
 
 from keyfst.arrays import Array, offsets, ranges, run_starts
-from keyfst.lexicon.spelling import Spelling
 
 
 @dataclass
@@ -107,16 +106,6 @@ class LexiconTree:
 
     def exit_states(self) -> Array:
         return np.repeat(np.arange(len(self.depth)), self.exit_count)
-
-    def spellings(self, symbols: Sequence[str]) -> Iterator[Spelling]:
-        """What the tree was made from."""
-        exits = zip(self.exit_unit.tolist(), self.exit_cost.tolist(), strict=True)
-        path: tuple[str, ...] = ()
-        columns = self.depth.tolist(), self.symbol.tolist(), self.exit_count.tolist()
-        for depth, symbol, exit_count in zip(*columns, strict=True):
-            path = (*path[: depth - 1], symbols[symbol]) if depth else ()
-            for unit, cost in islice(exits, exit_count):
-                yield Spelling(path, unit, cost)
 
 
 _STATE = np.dtype([("final", "<f4"), ("first", "<u4"), ("arcs", "<u4"), ("epsilons", "<u4", 2)])

@@ -25,6 +25,13 @@ def lexicon_of(units):
     )
 
 
+def spellings_in(tree):
+    exits, path = zip(tree.exit_unit, tree.exit_cost, strict=True), ""
+    for depth, symbol, count in zip(tree.depth, tree.symbol, tree.exit_count, strict=True):
+        path = path[: depth - 1] + LETTERS[symbol] if depth else ""
+        yield from ((path, *next(exits)) for _ in range(count))
+
+
 def chain(labels):
     return pynini.accep("".join(f"[{label}]" for label in labels))
 
@@ -62,9 +69,7 @@ def test_flattening_keeps_each_unit_that_some_word_can_hold(units):
     tree = flatten(lexicon_of(units), np.array([unit.right for unit in units]), 3)
     useful = fsts.word_acceptor(units).connect()
     numbers = {arc.ilabel - 1 for state in useful.states() for arc in useful.arcs(state)}
-    assert sorted(tree.spellings(LETTERS)) == sorted(
-        (tuple(units[n].text), n, n / 4) for n in numbers
-    )
+    assert sorted(spellings_in(tree)) == sorted((units[n].text, n, n / 4) for n in numbers)
 
 
 @given(units)

@@ -146,5 +146,5 @@ def test_fitting_pairs_the_taps_before_a_completion_with_their_keys(keyboards):
     keyboard, prompt = keyboards.decoder("en").keyboard, "Tomorrow works for me"
     actions = list(acted(keyboard, ["tomo", "<choose Tomorrow>", "works for me"]))
     utterance = recorded(Trial("p1-abcdef", "en", 1, prompt, actions), keyboards)
-    meant = align_taps(utterance, keyboard.layout, keyboard.model.language).meant
+    meant = next(align_taps([(utterance, keyboard.layout)], keyboard.model.language)).meant
     assert "".join(keyboard.layout.keys[key].label for key in meant) == "tomoworks for me"

@@ -8,7 +8,6 @@ import asyncio
 import subprocess
 import sys
 import time
-from itertools import chain
 
 import aiohttp
 import numpy as np
@@ -19,6 +18,7 @@ from keyfst.pinyin import TapDecoder, read_cases
 
 SENTENCES, STREAMED, SHORTEST, LONGEST = 200, 10, 8, 30
 LONG_UTTERANCE, LONG_PENDING = 2000, 200  # In strokes: the limits.
+PAUSE_MS = 300
 INPUTS = (
     ("taps", "qwerty", "zh", "--mode tap"),
     ("nine keys", "nine-key", "zh/nine-key", "--mode tap"),
@@ -72,12 +72,22 @@ async def _page(address, keyboard, utterances):
     return _quantiles(seconds)
 
 
+def _in_one_go(utterances):
+    """Their touches alone, with each utterance's clock set after the last one's."""
+    strokes, start = [], 0
+    for utterance in utterances:
+        touches = (stroke for stroke in utterance if not isinstance(stroke, str))
+        strokes += [[(x, y, start + ms) for x, y, ms in points] for points in touches]
+        start = strokes[-1][-1][2] + PAUSE_MS if strokes else 0
+    return strokes
+
+
 def _column(places, text, address, layout, keyboard, options):
     log = places.work / "touched-pinyin.jsonl"
     keyfst("simulate", text, "--layout", layout, *options.split(), "-o", log)
     utterances = [utterance.strokes for utterance in read_log(log)]
     decoder = TapDecoder("zh", layout, gpt="none")
-    unbroken = [stroke for stroke in chain(*utterances) if not isinstance(stroke, str)]
+    unbroken = _in_one_go(utterances)
     decoder.decode(unbroken[:1])  # Its tables are made on first use.
     return (
         *_command(places, log),

@@ -281,6 +281,7 @@ class LetterReader:
         tone_cost: float,
     ) -> None: ...
 
+def commonest_words(model: Model, limit: int) -> tuple[Array, Array]: ...
 def last_word(model: Model, text: str) -> tuple[int, int]: ...  # Its token and its length.
 
 class Mixture:

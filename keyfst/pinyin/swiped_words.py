@@ -5,15 +5,14 @@ from functools import reduce
 
 import numpy as np
 
-from keyfst._native import UNKNOWN
+from keyfst._native import UNKNOWN, commonest_words
 from keyfst.arrays import Array
 from keyfst.lexicon.tree import LexiconTree
 from keyfst.model import Model
 from keyfst.model.prepare import prepare_lexicon
 from keyfst.model.sections import UNIT_FIELDS
-from keyfst.model.stored import opened
 
-WORDS, LONGEST = 60_000, 4  # Any other word is read as its parts, in one stroke or in several.
+WORDS = 60_000  # Any other word is read as its parts, in one stroke or in several.
 _FIRST_SYLLABLE = 0x100  # A unit's text has a character for each syllable, counted from this one.
 
 
@@ -23,32 +22,17 @@ def syllables_in(unit: str) -> Iterator[int]:
 
 def word_lexicon(chinese: Model, spellings: Sequence[str], letters: Model) -> memoryview:
     """Over the symbols of `letters`. `spellings` has one for each syllable of `chinese`."""
-    syllables, costs = _commonest_words(chinese)
+    syllables, costs = commonest_words(chinese.native, WORDS)
     typable = np.array([*map(bool, spellings), True])[syllables].all(axis=1)
-    syllables, costs = syllables[typable], costs[typable]
+    syllables, costs = syllables[typable], costs[typable, 0]
     codes = np.where(syllables < 0, 0, syllables + _FIRST_SYLLABLE).astype("u4")
-    texts, firsts = np.unique(codes.view(f"U{LONGEST}")[:, 0], return_index=True)
+    texts, firsts = np.unique(codes.view(f"U{codes.shape[1]}")[:, 0], return_index=True)
     numbered = [bytes(1 + letters.symbol_numbers[c] for c in each) for each in (*spellings, "")]
     spelled = reduce(np.char.add, np.array(numbered)[syllables[firsts].T])
     units = np.zeros(len(texts), UNIT_FIELDS)
     units["token"] = UNKNOWN
     tree = _tree(spelled, costs[firsts])
     return prepare_lexicon(letters.info, texts.tolist(), units, tree, letters.unigram_costs)
-
-
-def _commonest_words(model: Model) -> tuple[Array, Array]:
-    """Of several syllables, the cheapest first: a row of those, filled up with -1, and a cost."""
-    with opened(model.path) as stored:
-        tree = stored.lexicon.unpack()
-    states, parents = tree.exit_states(), tree.parents()
-    costs = tree.exit_cost + model.unigram_costs[model.units["token"][tree.exit_unit]]
-    fitting = np.flatnonzero((tree.depth[states] > 1) & (tree.depth[states] <= LONGEST))
-    chosen = fitting[np.argsort(costs[fitting], kind="stable")[:WORDS]]
-    states, spelled = states[chosen], np.full((len(chosen), LONGEST), -1, np.int16)
-    for depth in range(LONGEST, 0, -1):
-        here = tree.depth[states] == depth
-        spelled[here, depth - 1], states[here] = tree.symbol[states[here]], parents[states[here]]
-    return spelled, costs[chosen]
 
 
 def _tree(spelled: Array, costs: Array) -> LexiconTree:

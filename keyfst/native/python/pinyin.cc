@@ -1,4 +1,4 @@
-// Reading typed pinyin, and its context.
+// Reading pinyin: typed letters, taps, and the words of its model.
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/set.h>
 #include <nanobind/stl/shared_ptr.h>
@@ -20,6 +20,37 @@ std::pair<uint32_t, size_t> last_word(const Model& model, std::string_view text)
             return {token, std::count_if(text.begin(), text.end(), starts_character)};
     }
     return {NgramModel::kUnknown, 1};
+}
+
+struct SpelledWord {
+    std::array<int16_t, 4> syllables;  // filled up with -1
+    float cost;
+};
+
+void add_words_below(const Lexicon& lexicon, Lexicon::State state, SpelledWord word, size_t size,
+                     std::vector<SpelledWord>& found) {
+    if (size > 1)
+        for (const Lexicon::Exit exit : lexicon.exits(state))
+            found.push_back({word.syllables, exit.estimate});
+    if (size == word.syllables.size()) return;
+    for (const Lexicon::State child : lexicon.children(state)) {
+        word.syllables[size] = static_cast<int16_t>(child.symbol);
+        add_words_below(lexicon, child, word, size + 1, found);
+    }
+}
+
+nb::tuple commonest_words(const Model& model, size_t limit) {
+    std::vector<SpelledWord> found;
+    add_words_below(model.lexicon, model.lexicon.state(0), {{-1, -1, -1, -1}, 0}, 0, found);
+    std::stable_sort(found.begin(), found.end(),
+                     [](const SpelledWord& a, const SpelledWord& b) { return a.cost < b.cost; });
+    std::vector<std::array<int16_t, 4>> syllables;
+    std::vector<float> costs;
+    for (const SpelledWord& word : View(found).slice(0, std::min(limit, found.size()))) {
+        syllables.push_back(word.syllables);
+        costs.push_back(word.cost);
+    }
+    return nb::make_tuple(to_numpy<int16_t>(View(syllables)), to_numpy<float>(View(costs)));
 }
 
 struct TapReader {
@@ -44,6 +75,8 @@ struct TapReader {
 void bind_pinyin(nb::module_& module) {
     module.attr("LONGEST_SPELLING") = Spellings::kLongest;
     module.def("last_word", &last_word, "model"_a, "text"_a);
+    module.def("commonest_words", &commonest_words, "model"_a, "limit"_a,
+               "Of two to four syllables, the cheapest first: a row of those, and a cost.");
     using Syllables = std::shared_ptr<const SymbolCosts>;
     nb::class_<TapReader>(module, "TapReader")
         .def(

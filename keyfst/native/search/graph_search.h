@@ -1,8 +1,8 @@
 // The search of a graph that is known to its end, in a script without spaces or bound units.
 //
 // `Spans` first finds the words, and by their unigrams where the good readings break between them.
-// G is then asked about histories only there, and about all of a node's at once. `Search`, which
-// cannot see ahead, needs about twice as long for the same accuracy.
+// G is then asked about histories only there, and about all of a node's at once. `Search` cannot
+// see ahead, and so needs a far wider beam for the same accuracy.
 #pragma once
 
 #include "native/search/spans.h"

@@ -91,6 +91,12 @@ def test_a_name_in_the_context_is_written_the_same_way(converter):
     assert converter.convert("liming shi laoshi", "他叫李明，").text == "李明是老师"
 
 
+def test_a_new_sentence_costs_about_what_a_first_one_does(converter):
+    first, later = (converter.convert("ta zou le", before) for before in ("", "天黑了。"))
+    assert later.candidates[0].cost == pytest.approx(first.candidates[0].cost, abs=2)
+    assert "她走了" in [c.text for c in converter.convert("ta zou le", "他来了。").candidates[:3]]
+
+
 def test_a_damaged_or_unwritable_cache_only_costs_time(tmp_path, monkeypatch):
     def scores():
         network = Network(load_checkpoint("zh-gpt"))

@@ -1,5 +1,6 @@
 """What the GPT expects after each of a search's prefixes."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
@@ -100,6 +101,15 @@ class Predictor:
         steps = scorer.vocabulary.prompt(recent, "_" * self._stretch, before, coming).steps()
         self._tree, self._places = self._trees(recent), [s[1:] for s in steps[-self._stretch :]]
         self._root = self._tree.read(steps[: -self._stretch])
+        if scorer.vocabulary.habits.style == "plain" and recent and not recent[-1].isalnum():
+            self._open_sentence()
+
+    def _open_sentence(self) -> None:
+        """A model that was trained on sentences expects no character after one, only a [CLS]."""
+        opening = self._scorer.vocabulary.number("[CLS]")
+        if self._tree.scores([self._root], np.array([opening])).item() > math.log(0.5):
+            [self._root] = self._tree.numbers([(self._root, opening, *self._places[0])])
+            self._places = [(position + 1, pinyin) for position, pinyin in self._places]
 
     def _evaluate(
         self, prefixes: Sequence[str], place: tuple[int, int]

@@ -23,11 +23,13 @@ from keyfst.errors import InputError
 from keyfst.pinyin.cases import Case, Typed, read_cases, read_parallel
 from keyfst.pinyin.converter import BUNDLED_GPT, Converter
 from keyfst.pinyin.first_pass import DEFAULT_BEAM, DEFAULT_CANDIDATES
+from keyfst.pinyin.graph import MAX_CHARACTERS
+from keyfst.pinyin.runs import stretches
 from keyfst.results import Result
 
-T = TypeVar("T")
+T = TypeVar("T", bound=Case | Typed)
 R = TypeVar("R")
-CHUNK_CASES = 100
+CHUNK_LETTERS = 4000
 
 
 def gpt_for(options: Namespace) -> files.StrPath | None:
@@ -52,12 +54,13 @@ def _converter(options: Namespace) -> Converter:
 
 
 def _in_chunks(
-    work: Callable[[list[T]], list[R]], items: Iterable[T], options: Namespace, piped: bool = False
+    work: Callable[[list[T]], list[R]], items: Iterable[T], options: Namespace
 ) -> Iterator[R]:
-    """One job answers each line of a pipe before it reads the next."""
     with workers_for(options) as workers:
-        size = 1 if piped and workers.jobs == 1 else CHUNK_CASES
-        yield from chain.from_iterable(workers.map(work, files.chunked(items, size, lambda _: 1)))
+        # One job answers each case from standard input before it reads the next.
+        size = 1 if options.cases == "-" and workers.jobs == 1 else CHUNK_LETTERS
+        chunks = files.chunked(items, size, lambda item: len(item.pinyin) + 1)
+        yield from chain.from_iterable(workers.map(work, chunks))
 
 
 class _Job(NamedTuple):
@@ -97,27 +100,32 @@ def convert(options: Namespace) -> None:
     nbest = nbest_for(options, DEFAULT_CANDIDATES)
     job = _Job(_converter(options), nbest, options.abbreviate, options.unspaced)
     work: Callable[[list[Case | Typed]], list[str]] = partial(job.lines, options.format)
-    texts = (
-        [" ".join(options.pinyin)]
-        if options.pinyin
-        else (line for _, line in files.read_lines("-"))
-    )
-    inputs: Iterable[Case | Typed]
     if options.cases:
-        inputs = read_cases(options.cases)
-    elif options.abbreviate or options.gpt_alone:
+        print_lines(_in_chunks(work, read_cases(options.cases), options), options.output)
+        return
+    texts = [" ".join(options.pinyin)] if options.pinyin else _input_lines()
+    inputs: Iterable[Case | Typed]
+    if options.abbreviate or options.gpt_alone:
         inputs = (Case(pinyin=text.replace("'", " "), context=options.context) for text in texts)
     else:
         inputs = (Typed(text, options.context) for text in texts)
         if options.leading and options.format == "jsonl":
             work = job.lines_with_leading
-    piped = options.cases in (None, "-") and not _input_is_file()
-    print_lines(_in_chunks(work, inputs, options, piped), options.output, interactive=piped)
+    if options.pinyin or sys.stdin.isatty() or not sys.stdin.seekable():
+        print_lines((work([item])[0] for item in inputs), options.output, interactive=True)
+    else:  # From a file: nobody waits for an answer before writing the next line.
+        print_lines(_in_chunks(work, inputs, options), options.output)
 
 
-def _input_is_file() -> bool:
-    """Then nobody waits for an answer before writing the next line."""
-    return sys.stdin is not None and sys.stdin.seekable() and not sys.stdin.isatty()
+def _input_lines() -> Iterator[str]:
+    """One that cannot be converted is refused here, so that those before it are answered."""
+    for number, line in files.read_lines("-"):
+        try:
+            if len(line) > MAX_CHARACTERS:
+                stretches(line)
+        except InputError as error:
+            raise InputError(str(error), "-", number) from None
+        yield line
 
 
 def evaluate(options: Namespace) -> None:

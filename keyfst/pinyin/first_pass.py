@@ -17,7 +17,7 @@ from keyfst.results import Candidate, check_nbest
 
 DEFAULT_BEAM, DEFAULT_CANDIDATES = 8.5, 10
 RETRY_BEAM = 5.0  # Added for a second search, if the first found no reading, or too few.
-FEW = 5  # Of letters that are not plainly syllables: one Latin word may have hidden the rest.
+FEW = 5  # Readings, of letters that are not plainly syllables. A Latin word may hide the rest.
 # For full and for abbreviated pinyin. The GPT knows characters better, is itself too fond of the
 # common ones, and has echoes of its own.
 MIXTURE = Mixture(0.72, 0.23, 0.44, echoes=1), Mixture(0.78, 0.18, 0.38, each_word=0.4, echoes=1.5)
@@ -127,12 +127,7 @@ class FirstPass:
         return self._task_of(graph.edges, graph, context, beam, rescored)
 
     def _task_of(
-        self,
-        edges: Edges,
-        graph: Graph,
-        context: str,
-        beam: GraphBeam,
-        rescored: bool = False,
+        self, edges: Edges, graph: Graph, context: str, beam: GraphBeam, rescored: bool = False
     ) -> GraphTask:
         if not (context or graph.is_short):
             context = "，"  # A lone word may belong anywhere, but more is likely to start a clause.

@@ -1,6 +1,8 @@
 """Everyday input. The rows follow reports about other input methods, and are model-labelled."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -116,3 +118,12 @@ def test_unspaced_cases_are_cut_anew(run, tmp_path, jobs):
 
 def test_a_leading_candidate_may_have_had_a_slip(zh):
     assert dict(Converter(zh, gpt="none").leading("jintain tianqi"))["今天"] == len("jintain ")
+
+
+def test_lines_before_one_that_is_too_long_are_answered(tmp_path):
+    (tmp_path / "typed").write_text("nihao\n" + "a" * 2001 + "\n")
+    command = [sys.executable, "-m", "keyfst", "pinyin", "convert", "--gpt", "none"]
+    with (tmp_path / "typed").open() as typed:
+        done = subprocess.run(command, stdin=typed, capture_output=True, encoding="utf-8")
+    assert (done.returncode, done.stdout) == (2, "你好\n")
+    assert "line 2: " in done.stderr

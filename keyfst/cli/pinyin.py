@@ -99,18 +99,18 @@ class _Job(NamedTuple):
 def convert(options: Namespace) -> None:
     nbest = nbest_for(options, DEFAULT_CANDIDATES)
     job = _Job(_converter(options), nbest, options.abbreviate, options.unspaced)
-    work: Callable[[list[Case | Typed]], list[str]] = partial(job.lines, options.format)
+    work: Callable[[Sequence[Case | Typed]], list[str]] = partial(job.lines, options.format)
     if options.cases:
         print_lines(_in_chunks(work, read_cases(options.cases), options), options.output)
         return
     texts = [" ".join(options.pinyin)] if options.pinyin else _input_lines()
-    inputs: Iterable[Case | Typed]
-    if options.abbreviate or options.gpt_alone:
-        inputs = (Case(pinyin=text.replace("'", " "), context=options.context) for text in texts)
-    else:
-        inputs = (Typed(text, options.context) for text in texts)
-        if options.leading and options.format == "jsonl":
-            work = job.lines_with_leading
+    as_cases, context = options.abbreviate or options.gpt_alone, options.context
+    inputs: Iterable[Case | Typed] = (
+        Case(pinyin=text.replace("'", " "), context=context) if as_cases else Typed(text, context)
+        for text in texts
+    )
+    if options.leading and options.format == "jsonl" and not as_cases:
+        work = job.lines_with_leading
     if options.pinyin or sys.stdin.isatty() or not sys.stdin.seekable():
         print_lines((work([item])[0] for item in inputs), options.output, interactive=True)
     else:  # From a file: nobody waits for an answer before writing the next line.

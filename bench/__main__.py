@@ -32,7 +32,7 @@ BENCHMARKS = {
         *(everyday.misspellings, everyday.chat),
         *(second_pass.rescoring, second_pass.rescoring_speed, second_pass.adaptation),
         *(live.suggestions, live.confidence, live.latency, live.page),
-        *(interfaces.cores, interfaces.commands, interfaces.calls),
+        *(interfaces.cores, interfaces.commands, interfaces.calls, interfaces.footprint),
     )
 }
 

@@ -8,6 +8,8 @@ import time
 from collections import defaultdict
 from functools import partial
 from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import keyfst as api
 from bench.harness import keyfst, run, show, spread
@@ -141,3 +143,37 @@ def calls(places):
         work()
         rows.append((name, f"{1e6 * (time.process_time() - start) / count:,.1f}"))
     show("Python calls, with the Dutch model or the first pass", ("input", "µs"), rows)
+
+
+def footprint(places):
+    """Memory and disk for each bundled model, and the start-up of pinyin with the GPT."""
+    rows = []
+    for model in ("da", "de", "en", "nl"):
+        with TemporaryDirectory() as cache:
+            command = "env", f"KEYFST_CACHE={cache}", sys.executable, "-m", "keyfst", "decode"
+            first, later = (
+                run(*command, places.log(f"{model}-tap.sim"), "-m", model) for _ in range(2)
+            )
+            prepared = sum(path.stat().st_size for path in Path(cache).iterdir()) / 1e6
+        sizes = (f"{megabytes:.0f}" for megabytes in (prepared, later.megabytes, first.megabytes))
+        rows.append((model, *sizes, f"{first.wall - later.wall:.1f}"))
+    headings = "model", "prepared, MB", "peak, MB", "on first use, MB", "preparing, s"
+    show("Decoding a log of taps", headings, rows)
+
+    starts = {
+        'python -c "import numpy"': partial(run, sys.executable, "-c", "import numpy"),
+        "pinyin convert nihao --gpt none": partial(
+            keyfst, "pinyin", "convert", "nihao", "--gpt=none"
+        ),
+        "pinyin convert nihao": partial(keyfst, "pinyin", "convert", "nihao"),
+    }
+    runs = [[start().wall for start in starts.values()] for _ in range(1 + 2 * places.repeats)][1:]
+    rows = [
+        (
+            f"`{name}`",
+            spread([each[at] for each in runs], 3),
+            spread([each[at] / each[0] for each in runs], 1),
+        )
+        for at, name in enumerate(starts)
+    ]
+    show("Start-up", ("command", "seconds", "times numpy's"), rows)

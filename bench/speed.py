@@ -21,7 +21,9 @@ def plain_log(places, name):
 
 def ours(log, options, hyphens="-"):
     keyfst("decode", "-", *options)  # So that the model is in the cache.
-    idle, usage = (keyfst("decode", path, *options) for path in ("-", log))
+    least = log.with_name("least.jsonl")  # Exact text, so that all imports count as start-up.
+    least.write_text('{"strokes": ["a-b"]}\n')
+    idle, usage = (keyfst("decode", path, *options) for path in (least, log))
     tally = Tally()
     for utterance, text in zip(read_log(log), usage.out.splitlines(), strict=True):
         tally.add(utterance.text.replace("-", hyphens), text.replace("-", hyphens))

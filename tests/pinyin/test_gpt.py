@@ -39,12 +39,12 @@ def zh():
 def random_model(zh):
     characters = Characters(zh)
 
-    def make(habits, **options):
+    def make(habits, width=64, **options):
         torch.manual_seed(0)
         config = GPT2Config(
             vocab_size=len(TOKENS),
             n_positions=32,
-            n_embd=64,
+            n_embd=width,
             n_layer=2,
             n_head=2,
             initializer_range=0.1,
@@ -126,9 +126,11 @@ def test_targets_are_sampled_as_in_the_paper():
     assert (words.max(), (words < 5).mean()) == (25, pytest.approx(0.5, abs=0.1))
 
 
-@pytest.mark.parametrize("habits", STYLES, ids=repr)
-def test_cached_scores_match_pytorch(random_model, zh, tmp_path, habits):
-    model = random_model(habits)
+@pytest.mark.parametrize(
+    ("habits", "width"), [*((h, 64) for h in STYLES), (Habits(), 42)], ids=repr
+)
+def test_cached_scores_match_pytorch(random_model, zh, tmp_path, habits, width):
+    model = random_model(habits, width)
     model.save(tmp_path)
     result = Converter(zh, gpt=tmp_path, gpt_alone=True).convert_case(
         CASE, abbreviate=habits.abbreviated
@@ -141,8 +143,9 @@ def test_cached_scores_match_pytorch(random_model, zh, tmp_path, habits):
     assert len(Converter(zh, gpt=tmp_path).convert("ta men shi wo " * 10, "是" * 99).text) == 40
 
 
-def test_quantised_scores_match_transformers(random_model, zh, tmp_path):
-    random_model(Habits()).save(tmp_path)
+@pytest.mark.parametrize("width", [64, 42])
+def test_quantised_scores_match_transformers(random_model, zh, tmp_path, width):
+    random_model(Habits(), width).save(tmp_path)
     load_checkpoint(tmp_path).save_quantised(tmp_path / "small")
     plain = GPT2LMHeadModel.from_pretrained(tmp_path)
     for candidate in (

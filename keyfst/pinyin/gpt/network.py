@@ -6,7 +6,7 @@ import numpy as np
 
 from keyfst.arrays import Array
 from keyfst.errors import InputError
-from keyfst.pinyin.gpt.checkpoint import Checkpoint
+from keyfst.pinyin.gpt.checkpoint import Checkpoint, Config
 from keyfst.pinyin.gpt.sessions import CONTRIBUTED, Computation
 
 GELUS = {
@@ -39,9 +39,30 @@ def _product(graph: Computation, x: str, matrix: Array, scales: Array | None, bi
     return graph.apply("DynamicQuantizeMatMul", x, matrix, scales, "", bias, domain=CONTRIBUTED)
 
 
+def _padded_head_width(config: Config) -> int:
+    return -(-config.n_embd // config.n_head // HEAD_MULTIPLE) * HEAD_MULTIPLE
+
+
+def _with_padded_heads(weights: dict[str, Array], config: Config) -> dict[str, Array]:
+    """Zeros in queries, keys and values change no result."""
+    width = config.n_embd // config.n_head
+    lacking = _padded_head_width(config) - width
+
+    def padded(name: str, array: Array) -> Array:
+        is_input = name.endswith("attn.c_proj.weight")
+        if not (lacking and (is_input or ".c_attn." in name)):
+            return array
+        axis = 0 if is_input else -1
+        ends = np.arange(width, array.shape[axis] + 1, width)
+        return np.insert(array, ends.repeat(lacking), 0, axis)
+
+    return {name: padded(name, array) for name, array in weights.items()}
+
+
 def _forward_pass(checkpoint: Checkpoint, head: Matrix, summed: Array) -> Computation:
     """From embeddings to hidden states, and to the log of the softmax's sum over `summed`."""
-    graph, weights, config = Computation(), checkpoint.weights, checkpoint.config
+    graph, config = Computation(), checkpoint.config
+    weights = _with_padded_heads(checkpoint.weights, config)
 
     def norm(x: str, name: str) -> str:
         parameters = weights[f"{name}.weight"], weights[f"{name}.bias"]
@@ -112,8 +133,8 @@ class Network:
             count, width = self._tokens.values.shape
             if count < len(self.vocabulary.tokens) or width != self.config.n_embd:
                 raise KeyError("an embedding for each token")
-            if width % (HEAD_MULTIPLE * self.config.n_head):
-                raise KeyError(f"heads whose width is a multiple of {HEAD_MULTIPLE}")
+            if width % self.config.n_head:
+                raise KeyError("heads of equal width")
             summed = np.arange(count) if exact else _likeliest(self.head, COMMON_TOKENS)
             self.session = _forward_pass(checkpoint, self.head, summed).session(threads)
         except KeyError as error:
@@ -144,7 +165,7 @@ class KeyValueCache:
 
     def __init__(self, network: Network, capacity: int) -> None:
         config, self._session = network.config, network.session
-        shape = 2 * config.n_layer, config.n_head, capacity, config.n_embd // config.n_head
+        shape = 2 * config.n_layer, config.n_head, capacity, _padded_head_width(config)
         self.slots = np.empty(shape, np.float32)
         self._binding: Any = self._session.io_binding()
         self._total, self._last = np.zeros((2, 1), np.int32)

@@ -43,6 +43,11 @@ def test_a_model_of_format_2_keeps_its_abbreviations_and_mistakes():
     assert (corrected, summarise(model)["ngrams"]) == ("Der Dampf stört evtl. die Maschinen", 238)
 
 
+def test_a_model_of_format_2_keeps_its_layout_and_elisions():
+    decoder = keyfst.Decoder(Path(__file__).parents[1] / "data" / "format-2-with-layout.keyfst")
+    assert decoder.correct("lisola è bellq").text == "L'isola è bella"
+
+
 def test_a_model_of_format_1_takes_its_languages_abbreviations():
     decoder = keyfst.Decoder(Path(__file__).parents[1] / "data" / "format-1.keyfst")
     assert decoder.correct("der dampf stört evtl. nicht").text == "Der Dampf stört evtl. nicht"

@@ -30,7 +30,7 @@ CHOICES = [
 
 @pytest.fixture
 def saved(tmp_path, monkeypatch):
-    monkeypatch.setattr("keyfst.rescore.hub._quickest_type", lambda _: torch.float32)
+    monkeypatch.setattr("keyfst.rescore.hub.quickest_type", lambda _: torch.float32)
 
     def saved(kind, loader, **settings):
         torch.manual_seed(0)

@@ -33,7 +33,7 @@ class _Cells:
 
     def put(self, level: _Level, counts: Array, starts: Array, step: int) -> Array:
         """Write runs of `counts` cells from `starts` on, cheapest first. Returns their places."""
-        owners = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
+        owners = _owners(counts)
         ranks = np.empty_like(owners)
         ranks[np.lexsort((level.estimates, owners))] = ranges(np.zeros_like(counts), counts)
         cells = level.targets.astype(np.int64) << self.label_bits | level.labels
@@ -56,40 +56,59 @@ def lexicon_cells(
     settings = len(info.symbols), info.language.spaced, cells.label_bits, cells.target_bits
     yield Section.SETTINGS, [np.array([info.classes, *settings], "u4")]
 
-    family_ends = tree.exit_count.astype(np.int32)
-    for states, deeper in pairwise(levels):
-        family_ends[states] += _child_counts(states, deeper)
-    np.cumsum(family_ends, out=family_ends)
+    family_ends = _family_ends(tree, levels)
     exit_depths, is_usual = np.repeat(tree.depth, tree.exit_count), _are_usual(tree, len(units))
     unit_states = np.zeros(len(units), np.int32)
 
+    # From the leaves up. A level's states are put in their places when their parents' turn comes.
     nothing: Array = np.zeros(0, np.int32)
     deeper, below, usual_units, usual_owners = nothing, _Level(*[nothing] * 4), nothing, nothing
     while levels:
         states = levels.pop()
         children, exit_counts = _child_counts(states, deeper), tree.exit_count[states].astype("i4")
-        families = family_ends[states] - children + info.classes
+        families = family_ends[states] - children
         unit_states[usual_units] = cells.put(below, children, families, 1)[usual_owners]
 
-        exits = np.flatnonzero(exit_depths == len(levels))
-        written, costs = tree.exit_unit[exits], tree.exit_cost[exits]
-        estimates = (costs + unigram_costs[units["token"][written]]).astype(np.float32)
+        exits, owners = np.flatnonzero(exit_depths == len(levels)), _owners(exit_counts)
+        written = tree.exit_unit[exits]
+        estimates = tree.exit_cost[exits] + unigram_costs[units["token"][written]]
         leaving = _Level(estimates, np.array(int(CellFlag.IS_EXIT)), labels[exits], written)
         cells.put(leaving, exit_counts, families - 1, -1)
-
-        owners = np.repeat(np.arange(len(states)), exit_counts)
-        lookahead = np.full(len(states), np.inf, np.float32)
-        np.minimum.at(lookahead, owners, estimates)
-        np.minimum.at(lookahead, np.repeat(np.arange(len(states)), children), below.estimates)
-        flags = (children > 0) * np.uint16(CellFlag.HAS_CHILDREN)
-        flags[owners] |= np.uint16(CellFlag.HAS_EXITS)
-        spaceless = (units["right"][written] > 0) | (not info.language.spaced)
-        flags[owners[spaceless]] |= np.uint16(CellFlag.HAS_SPACELESS_EXIT)
         usual_units, usual_owners = written[is_usual[exits]], owners[is_usual[exits]]
+
+        lookahead = np.minimum(_least(estimates, exit_counts), _least(below.estimates, children))
+        is_spaceless = (units["right"][written] > 0) | (not info.language.spaced)
+        flags = _flags(children, exit_counts, owners[is_spaceless])
         deeper, below = states, _Level(lookahead, flags, tree.symbol[states], families)
     cells.put(below, np.ones_like(deeper), np.arange(len(deeper)), 1)
     yield Section.CELLS, [cells.bytes, SPARE_BYTES]
     yield Section.TOKEN_STATES, table(unit_states[: len(unigram_costs)])
+
+
+def _family_ends(tree: LexiconTree, levels: list[Array]) -> Array:
+    """For each state, the cell after its family."""
+    sizes = tree.exit_count.astype(np.int32)
+    sizes[0] += len(levels[0])  # The roots come before all families.
+    for states, deeper in pairwise(levels):
+        sizes[states] += _child_counts(states, deeper)
+    return np.cumsum(sizes, out=sizes)
+
+
+def _owners(counts: Array) -> Array:
+    return np.repeat(np.arange(len(counts), dtype=np.int32), counts)
+
+
+def _least(estimates: Array, counts: Array) -> Array:
+    least = np.full(len(counts), np.inf, np.float32)
+    np.minimum.at(least, _owners(counts), estimates)
+    return least
+
+
+def _flags(children: Array, exit_counts: Array, with_spaceless_exit: Array) -> Array:
+    flags = (children > 0) * np.uint16(CellFlag.HAS_CHILDREN)
+    flags[exit_counts > 0] |= np.uint16(CellFlag.HAS_EXITS)
+    flags[with_spaceless_exit] |= np.uint16(CellFlag.HAS_SPACELESS_EXIT)
+    return flags
 
 
 def _child_counts(states: Array, deeper: Array) -> Array:

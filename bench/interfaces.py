@@ -152,7 +152,7 @@ def footprint(places):
         with TemporaryDirectory() as cache:
             command = "env", f"KEYFST_CACHE={cache}", sys.executable, "-m", "keyfst", "decode"
             first, later = (
-                run(*command, places.log(f"{model}-tap.sim"), "-m", model) for _ in range(2)
+                run(*command, plain_log(places, f"{model}-tap.sim"), "-m", model) for _ in range(2)
             )
             prepared = sum(path.stat().st_size for path in Path(cache).iterdir()) / 1e6
         sizes = (f"{megabytes:.0f}" for megabytes in (prepared, later.megabytes, first.megabytes))

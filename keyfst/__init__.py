@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from keyfst.logs import Utterance, read_log
     from keyfst.model import Model
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Candidate",
     "Decoder",

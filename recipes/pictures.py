@@ -48,7 +48,7 @@ def draw_fsts() -> None:
 
 
 def draw_curves(work: Path) -> None:
-    figure = Figure(figsize=(10, 7.4), layout="constrained")
+    figure = Figure(figsize=(12, 8.6), layout="constrained")
     for axes, name in zip(
         figure.subplots(2, 2).flat, ("tap", "swipe", "pinyin", "gpt"), strict=True
     ):
@@ -56,11 +56,13 @@ def draw_curves(work: Path) -> None:
         for label, points in results["curves"].items():
             axes.plot(*zip(*points, strict=True), "o-", label=label)
         axes.set(title=results["title"], xlabel=results["x"], ylabel=results["y"], xscale="log")
-        axes.set_ylim(0, 1.4 * axes.get_ylim()[1])  # Room for the legend.
+        axes.set_ylim(0, 1.1 * axes.get_ylim()[1])
         axes.xaxis.set(
             major_locator=LogLocator(subs=(1, 2, 5)), major_formatter="{x:g}", minor_formatter=""
         )
-        axes.legend(frameon=False, fontsize=9, loc="upper center", ncols=2)
+        axes.legend(
+            frameon=False, fontsize=9, loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=2
+        )
     figure.savefig(DOCS / "speed.png", dpi=100)
 
 

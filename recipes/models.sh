@@ -24,7 +24,7 @@ keyboard() {
     for list in "$corpora"/words.*.tsv.xz "$scratch/words.wordfreq.tsv"; do lists+=(--words "$list"); done
     keyfst build "$corpora"/train*.txt.xz "$corpora"/everyday/*.txt.xz "${lists[@]}" \
         --held-out "$corpora/dev.txt" --held-out "$corpora/chat.dev.txt" \
-        --dictionary "$scratch/$2.txt" --lang "$language" --order 4 --word-classes 200 \
+        --dictionary "$scratch/$2.txt" --lang "$language" --order 4 --word-classes 200 --memory 3G \
         "${@:3}" -o "$models/$language.keyfst"
 }
 

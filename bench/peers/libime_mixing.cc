@@ -1,20 +1,15 @@
 // libime's half of a mix. For each "context words<TAB>pin'yin<TAB>texts" line it prints the seconds
 // spent, and then those texts and its own ten, each with its cost in nats.
-#include <libime/core/languagemodel.h>
-#include <libime/core/lattice.h>
-#include <libime/pinyin/pinyindecoder.h>
-#include <libime/pinyin/pinyindictionary.h>
-#include <libime/pinyin/pinyinencoder.h>
-
 #include <cmath>
 #include <ctime>
 #include <iostream>
 #include <iterator>
-#include <limits>
 #include <map>
 #include <set>
 #include <sstream>
 #include <unordered_map>
+
+#include "libime.h"
 
 namespace {
 using namespace libime;
@@ -22,7 +17,6 @@ using namespace libime;
 // The words that the pinyin can spell, each with the log10 probability of that reading.
 using Readings = std::unordered_map<std::string, float>;
 
-constexpr float kAny = std::numeric_limits<float>::max();
 constexpr float kUnlistedReading = -5;  // Arbitrary: for a character that libime never reads so.
 
 template <class Container>
@@ -58,36 +52,30 @@ float score(const std::string& text, const Readings& readings, const LanguageMod
 }  // namespace
 
 int main(int argc, char**) {
-    PinyinDictionary dictionary;
-    dictionary.load(PinyinDictionary::SystemDict, "/usr/share/libime/sc.dict",
-                    PinyinDictFormat::Binary);
-    LanguageModel model(
-        DefaultLanguageModelResolver::instance().languageModelFileForLanguage("zh_CN"));
-    const PinyinDecoder decoder(&dictionary, &model);
+    const Libime peer;
     const PinyinFuzzyFlags flags = argc > 1 ? PinyinFuzzyFlag::PartialFinal : PinyinFuzzyFlag::None;
 
     for (std::string context, pinyin, given; std::getline(std::cin, context, '\t') &&
                                              std::getline(std::cin, pinyin, '\t') &&
                                              std::getline(std::cin, given);) {
         const std::clock_t start = std::clock();
-        State state = model.nullState();
-        for (const std::string& word : words_of<std::vector<std::string>>(context))
-            model.score(State(state), WordNode(word, model.index(word)), state);
+        const State state = peer.state_after(context);
         const SegmentGraph graph = PinyinEncoder::parseUserPinyin(pinyin, flags);
         Lattice lattice;
-        decoder.decode(lattice, graph, 10, state, kAny, -kAny, 20, 40);
+        peer.decode(lattice, graph, state);
         auto texts = words_of<std::set<std::string>>(given);
         for (size_t rank = 0; rank < lattice.sentenceSize(); ++rank)
             texts.insert(lattice.sentence(rank).toString());
 
         Readings readings;
-        dictionary.matchPrefix(graph, [&](const auto&, WordNode& word, float reading, auto) {
+        peer.dictionary.matchPrefix(graph, [&](const auto&, WordNode& word, float reading, auto) {
             float& best = readings.try_emplace(word.word(), reading).first->second;
             best = std::max(best, reading);
         });
         std::ostringstream scored;
         for (const std::string& text : texts)
-            scored << ' ' << text << ' ' << -std::log(10.0) * score(text, readings, model, state);
+            scored << ' ' << text << ' '
+                   << -std::log(10.0) * score(text, readings, peer.model, state);
         const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
         std::cout << seconds << scored.str() << std::endl;
     }

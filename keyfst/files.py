@@ -9,7 +9,6 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from importlib import import_module
-from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple, TypeVar
 
@@ -23,7 +22,6 @@ StrPath = str | os.PathLike[str]
 T = TypeVar("T")
 
 MAX_LINE_CHARACTERS = 16_000_000
-LINES_AT_ONCE = 500
 _RETURN = ord("\r")  # A number is found in bytes several times sooner than bytes are.
 _LONG_LINE = f"over {MAX_LINE_CHARACTERS:,} characters; break it into lines"
 COMPRESSED = (".gz", ".xz", ".bz2", ".zst")
@@ -114,18 +112,6 @@ def line_text(line: bytes, path: StrPath, number: int) -> str:
 def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
     """Number and text of each line of a UTF-8 file, with its accents composed."""
     return ((number, line_text(line, path, number)) for number, line in read_byte_lines(path))
-
-
-def read_blocks(path: StrPath) -> Iterator[str]:
-    """The same lines with their line breaks, many at a time, which is several times quicker."""
-    lines = read_byte_lines(path)
-    while block := list(islice(lines, LINES_AT_ONCE)):
-        joined = b"\n".join([line for _, line in block])
-        try:
-            text = None if 0 in joined else line_text(joined, path, 0)
-        except InputError:
-            text = None  # Each line is then read alone, to name the one at fault.
-        yield (text or "\n".join(line_text(line, path, number) for number, line in block)) + "\n"
 
 
 class Lines(NamedTuple):

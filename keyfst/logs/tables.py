@@ -11,6 +11,7 @@ import msgspec
 from keyfst import files
 from keyfst.errors import InputError
 
+BYTES_AT_ONCE, ROWS_AT_ONCE = 1 << 14, 500
 SEPARATORS = ",\t;| "
 MAX_TITLE_ROWS = 10
 FENCE = "```"
@@ -66,7 +67,7 @@ class Table:
                 yield lines, rows
 
     def _texts(self) -> Iterator[str]:
-        yield from files.read_blocks(self.path)
+        yield from map(files.Lines.text, files.read_line_blocks(self.path, BYTES_AT_ONCE))
         yield "\n"  # A row of its own, unless a quote is open.
         self._ended = True
 
@@ -77,7 +78,7 @@ class Table:
             before, first = reader.line_num, self._header + reader.line_num + 1
             rows: list[list[str]] = []
             try:
-                rows += islice(reader, files.LINES_AT_ONCE)
+                rows += islice(reader, ROWS_AT_ONCE)
             except csv.Error as error:
                 raise self._unclosed(self._first_lines(rows, first)[-1]) from error
             if reader.line_num - before == len(rows):

@@ -18,6 +18,11 @@ def ranges(starts: Array, sizes: Array) -> Array:
     return np.repeat(starts - ends[:-1], sizes) + np.arange(ends[-1])
 
 
+def owners_of(sizes: Array, dtype: type = np.int64) -> Array:
+    """For each item of several consecutive runs, the number of its run."""
+    return np.repeat(np.arange(len(sizes), dtype=dtype), sizes)
+
+
 def gathered(items: Array, sizes: Array, numbers: Array) -> Array:
     """`items` lie in consecutive runs of these sizes. The runs of these numbers, concatenated."""
     return items.take(ranges(offsets(sizes).take(numbers), sizes.take(numbers)))

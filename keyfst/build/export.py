@@ -66,9 +66,8 @@ def _word_lexicon(tree: LexiconTree, units: UnitTable) -> bytes:
     end, inner = len(tree.depth), np.flatnonzero(tree.depth)
     letters = Arcs(tree.parents()[inner], inner, tree.symbol[inner] + 1, 0)
     after_class = np.append(end, np.flatnonzero(tree.depth == 0)[1:])
-    sources = np.repeat(np.arange(end), tree.exit_count)
     targets = after_class[units.right[tree.exit_unit]]
-    exits = Arcs(sources, targets, 0, tree.exit_unit + 1, tree.exit_cost)
+    exits = Arcs(tree.exit_states(), targets, 0, tree.exit_unit + 1, tree.exit_cost)
     return vector_fst(0, only_final(end), letters, exits)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from keyfst.arrays import Array, offsets, ranges, run_starts
+from keyfst.arrays import Array, offsets, owners_of, ranges, run_starts
 
 
 @dataclass
@@ -105,7 +105,7 @@ class LexiconTree:
         return LexiconTree(depth, symbol, counts, units[by_state], costs[by_state])
 
     def exit_states(self) -> Array:
-        return np.repeat(np.arange(len(self.depth)), self.exit_count)
+        return owners_of(self.exit_count)
 
 
 _STATE = np.dtype([("final", "<f4"), ("first", "<u4"), ("arcs", "<u4"), ("epsilons", "<u4", 2)])
@@ -115,7 +115,7 @@ _ARC = np.dtype([("input", "<i4"), ("output", "<i4"), ("weight", "<f4"), ("targe
 def flatten(word_lexicon: Any, right_classes: Array, class_count: int) -> LexiconTree:
     """Flatten the FST that `fsts.word_lexicon` returns. `right_classes` has one for each unit."""
     states, arcs = _arrays(word_lexicon)
-    source = np.repeat(np.arange(len(states)), states["arcs"])
+    source = owners_of(states["arcs"])
 
     # After a unit, a lone epsilon arc leads on to a root, or the state is final.
     exits = arcs[arcs["output"] > 0]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from keyfst._native import SCRAMBLE
-from keyfst.arrays import Array, offsets, ranges
+from keyfst.arrays import Array, offsets, owners_of, ranges
 from keyfst.lm_build.ngrams import BEGIN
 from keyfst.model.stored import StoredNgrams, tokens_by_steps
 from keyfst.model.tables import BLOCK_ROWS, streamed_table, table
@@ -84,7 +84,7 @@ def _arcs(stored: StoredNgrams, states: _States, slots: Array) -> Iterator[list[
         last = min(int(np.searchsorted(first_arcs, first_arcs[first] + BLOCK_ROWS)), states.count)
         rows, sizes = slice(first_arcs[first], first_arcs[last]), states.sizes[first:last]
         tokens = tokens_by_steps(steps[rows], sizes, by_rank)
-        following = states.add(rows, np.repeat(np.arange(first, last), sizes), tokens)
+        following = states.add(rows, first + owners_of(sizes), tokens)
         order = _spread(tokens, sizes, slots[first:last])
         yield [tokens[order], costs[rows][order], following[order]]
         first = last
@@ -92,7 +92,7 @@ def _arcs(stored: StoredNgrams, states: _States, slots: Array) -> Iterator[list[
 
 def _spread(tokens: Array, sizes: Array, slots: Array) -> Array:
     """The arc for each slot. Each lies as near to where a lookup lands as their order allows."""
-    owners = np.repeat(np.arange(len(sizes)), sizes)
+    owners = owners_of(sizes)
     scrambled = tokens.astype(np.uint32) * np.uint32(SCRAMBLE)
     order = np.argsort(owners << 32 | scrambled)
     homes = scrambled[order].astype(np.int64) * slots[owners] >> 32

@@ -8,7 +8,7 @@ import numpy as np
 
 from keyfst import _native
 from keyfst._native import CellFlag, Section
-from keyfst.arrays import Array, distinct_rows, narrowed, ranges
+from keyfst.arrays import Array, distinct_rows, narrowed, owners_of, ranges
 from keyfst.lexicon.tree import LexiconTree
 from keyfst.model.header import Info
 from keyfst.model.tables import SPARE_BYTES, bits_for, table
@@ -33,7 +33,7 @@ class _Cells:
 
     def put(self, level: _Level, counts: Array, starts: Array, step: int) -> Array:
         """Write runs of `counts` cells from `starts` on, cheapest first. Returns their places."""
-        owners = _owners(counts)
+        owners = owners_of(counts, np.int32)
         ranks = np.empty_like(owners)
         ranks[np.lexsort((level.estimates, owners))] = ranges(np.zeros_like(counts), counts)
         cells = level.targets.astype(np.int64) << self.label_bits | level.labels
@@ -69,7 +69,7 @@ def lexicon_cells(
         families = family_ends[states] - children
         unit_states[usual_units] = cells.put(below, children, families, 1)[usual_owners]
 
-        exits, owners = np.flatnonzero(exit_depths == len(levels)), _owners(exit_counts)
+        exits, owners = np.flatnonzero(exit_depths == len(levels)), owners_of(exit_counts, np.int32)
         written = tree.exit_unit[exits]
         estimates = tree.exit_cost[exits] + unigram_costs[units["token"][written]]
         leaving = _Level(estimates, np.array(int(CellFlag.IS_EXIT)), labels[exits], written)
@@ -94,13 +94,9 @@ def _family_ends(tree: LexiconTree, levels: list[Array]) -> Array:
     return np.cumsum(sizes, out=sizes)
 
 
-def _owners(counts: Array) -> Array:
-    return np.repeat(np.arange(len(counts), dtype=np.int32), counts)
-
-
 def _least(estimates: Array, counts: Array) -> Array:
     least = np.full(len(counts), np.inf, np.float32)
-    np.minimum.at(least, _owners(counts), estimates)
+    np.minimum.at(least, owners_of(counts, np.int32), estimates)
     return least
 
 

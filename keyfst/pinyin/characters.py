@@ -19,7 +19,7 @@ class Characters:
 
         with opened(self._model.path) as stored:
             tree = stored.lexicon.unpack()
-        owners = np.repeat(np.arange(len(tree.depth)), tree.exit_count)
+        owners = tree.exit_states()
         exits = np.flatnonzero(tree.depth[owners] == 1)
         exits = exits[np.argsort(-tree.exit_cost[exits], kind="stable")]
         pairs = zip(
